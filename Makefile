@@ -1,13 +1,17 @@
-PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/ready
+VENV := .venv
+BIN := $(VENV)/bin
+# An environment keeps its Python until PYTHON names another.
+PYTHON ?= $(firstword $(wildcard $(BIN)/python) python3)
+CREATED := $(VENV)/created-$(shell $(PYTHON) -c "import sys; print(sys.implementation.cache_tag)")
+# $(WITH)NAME stands for the extra NAME of pyproject.toml, installed.
+WITH := $(VENV)/with-
 
 # The matrices here are small, and jobs run side by side: more threads only get in the way.
 export OMP_NUM_THREADS ?= 1
 
 .PHONY: book test lint exercises lab pdf bench binder pins clean
 
-book: $(READY)
+book: $(WITH)site
 	$(BIN)/jupyter-book build --warningiserror --nitpick --keep-going .
 
 test: lint book
@@ -15,40 +19,43 @@ test: lint book
 	$(BIN)/pytest --nbval tests/notebooks
 	$(BIN)/pytest -n 2 --dist loadscope --nbval-lax _build/notebooks
 
-lint: $(READY)
+lint: $(WITH)test
 	rm -rf _build/notebooks
 	$(BIN)/python -m coursekit notebooks
 	$(BIN)/ruff check . _build/notebooks/*.ipynb
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-exercises: $(READY)
+exercises: $(WITH)site
 	$(BIN)/python -m coursekit exercises
 
-lab: $(READY)
-	mkdir -p .venv/share/jupyter/lab/settings
-	cp .binder/overrides.json .venv/share/jupyter/lab/settings/
+lab: $(WITH)student
+	mkdir -p $(VENV)/share/jupyter/lab/settings
+	cp .binder/overrides.json $(VENV)/share/jupyter/lab/settings/
 	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/exercises $(LAB_OPTIONS)
 
-pdf: book
+pdf: book $(WITH)book
 	$(BIN)/python -m coursekit pdf
 
-bench: $(READY)
+bench: $(WITH)test
 	$(BIN)/python tests/benchmarks/run.py
 
-binder: $(READY)
+binder: $(WITH)test
 	$(BIN)/pytest -m binder -s tests/binder
 
-pins: $(READY)
+pins: $(CREATED)
 	$(BIN)/uv pip compile --upgrade --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate --quiet pyproject.toml -o requirements.txt
 
 clean:
 	rm -rf _build
 
-$(READY): pyproject.toml requirements.txt
+$(WITH)%: $(CREATED) pyproject.toml requirements.txt
+	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode -c requirements.txt -e ".[$*]"
+	touch $@
+
+$(CREATED):
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: make PYTHON=python3.11')"
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	[ "$$($(BIN)/python -V 2>&1)" = "$$($(PYTHON) -V)" ] || $(PYTHON) -m venv --clear $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt uv
 	touch $@

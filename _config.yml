@@ -20,6 +20,8 @@ bibtex_bibfiles: [chapters/references.bib]
 sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
+    # Writes .nojekyll, without which a Pages branch would hide _static.
+    - sphinx.ext.githubpages
     - sphinx.ext.napoleon
     - sphinx_proof
     - coursekit.sphinx

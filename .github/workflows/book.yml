@@ -11,17 +11,23 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        # The pins differ from 3.12 on, so one Python on each side is tested.
+        python: ["3.11", "3.13"]
     env:
       # Taken from the run, so that a fork's Binder links point to the fork.
       BOOK_REPO_URL: ${{ github.server_url }}/${{ github.repository }}
       BOOK_REPO_REF: ${{ github.sha }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
+        if: matrix.python == '3.11'
         with:
           path: _build/html
 
@@ -40,4 +46,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

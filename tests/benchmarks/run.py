@@ -17,13 +17,13 @@ import numpy as np
 import statsmodels.api as sm
 import sympy
 from scipy.optimize import minimize_scalar
-from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 import surrogate_risk as sr
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from classroom import edited, read_grades, solved_submission
+from rivals import logistic_regression
 
 ALPHA, SIZES = 1e-3, (2_000, 20_000, 200_000)
 
@@ -98,7 +98,7 @@ def training():
         return LinearSVC(loss="hinge", C=1 / (ALPHA * n), max_iter=10**6, random_state=0)
 
     def regression(n):
-        return LogisticRegression(C=1 / (ALPHA * n * np.log(2)))
+        return logistic_regression(ALPHA * n * np.log(2))
 
     def rows(loss, model_of, rival):
         for n in SIZES:

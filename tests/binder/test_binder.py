@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -31,6 +32,8 @@ LAB_OPTIONS = (
 def clone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("binder") / "course"
     subprocess.run(["git", "clone", "-q", ROOT, folder], check=True)
+    # The weekly job upgrades the pins without committing them.
+    shutil.copy(ROOT / "requirements.txt", folder)
     return folder
 
 
@@ -56,7 +59,9 @@ def lab(clone):
     }
     for command in (
         [sys.executable, "-m", "venv", home / "env"],
+        [programs / "pip", "install", "-q", "notebook==7.4.*"],  # As in Binder's base image.
         [programs / "pip", "install", "-q", "-r", ".binder/requirements.txt"],
+        [programs / "pip", "check"],
         ["bash", ".binder/postBuild"],
     ):
         subprocess.run(command, cwd=clone, env=settings, check=True)

@@ -2,9 +2,9 @@ import json
 
 import nbformat
 import pytest
-from classroom import read_grades, solved_submission
 from nbgrader.nbgraderformat import MetadataValidator
 
+from classroom import read_grades, solved_submission
 from coursekit._cli import main
 from coursekit._course import ROOT, chapters
 from coursekit._plans import PLANS

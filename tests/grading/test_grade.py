@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from classroom import edited, read_grades, solved_submission
 
+from classroom import edited, read_grades, solved_submission
 from coursekit._cli import main
 
 STORED = Path(__file__).with_name("format-1")

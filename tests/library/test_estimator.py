@@ -9,13 +9,13 @@ from scipy.optimize import minimize
 from sklearn.datasets import make_circles
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import surrogate_risk as sr
+from rivals import logistic_regression
 from surrogate_risk import SurrogateClassifier
 
 
@@ -92,8 +92,9 @@ def test_agrees_with_logistic_regression(fit_intercept, n):
     X, y = data("noisy", n)
     weights = np.arange(len(y)) % 4
     ours = SurrogateClassifier("logistic", 0.01, fit_intercept).fit(X, y, weights)
-    C = 1 / (0.01 * np.log(2) * weights.sum())
-    theirs = LogisticRegression(C=C, tol=1e-12, fit_intercept=fit_intercept).fit(X, y, weights)
+    strength = 0.01 * np.log(2) * weights.sum()
+    theirs = logistic_regression(strength, tol=1e-12, fit_intercept=fit_intercept)
+    theirs.fit(X, y, weights)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6)
 
 

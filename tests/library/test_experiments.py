@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.stats import expon, norm
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import surrogate_risk as sr
+from rivals import logistic_regression
 
 
 def test_finite_cells_by_hand():
@@ -99,7 +99,7 @@ def test_curves_do_not_depend_on_n_jobs():
 
 
 def test_a_well_specified_model_has_the_parametric_rate():
-    model, sizes = LogisticRegression(C=1e6), [100, 1000, 10_000]
+    model, sizes = logistic_regression(1e-6), [100, 1000, 10_000]
     curve = sr.learning_curve(
         model, sr.TwoGaussians(1, 4), sizes, loss=sr.logistic(), progress=False
     )
