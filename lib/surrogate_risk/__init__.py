@@ -1,17 +1,14 @@
 """Surrogate losses for binary classification: what they cost, and what they converge to."""
 
-from ._calibration import (
-    Calibration,
-    NotCalibratedError,
-    calibration,
-    conditional_risk,
-    is_calibrated,
-    is_convex,
-    minimiser,
-    optimal_risk,
-    wrong_sign_risk,
-)
-from ._catalogue import (
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from . import _released
+from ._expression.budget import UndecidedError
+from ._expression.parse import z
+from ._expression.solve import Delta, eta, theta
+from .losses import (
+    MarginLoss,
     catalogue,
     delta_hinge,
     exponential,
@@ -25,22 +22,22 @@ from ._catalogue import (
     sigmoid,
     squared,
     squared_hinge,
+    svm_delta,
 )
-from ._distributions import (
-    Distribution,
-    FiniteDistribution,
-    LineDistribution,
-    LowNoise,
-    TwoGaussians,
+from .plots import line_style, plot_losses, plot_minimisers, plot_psi
+from .reports import Report, report
+from .theory.calibration import (
+    Calibration,
+    NotCalibratedError,
+    calibration,
+    is_calibrated,
+    is_convex,
 )
-from ._estimator import SurrogateClassifier
-from ._experiments import Exponent, LearningCurve, learning_curve
-from ._formula import z
-from ._limit import RiskLimit, risk_limit
-from ._link import NoLinkError, has_link, link
-from ._losses import MarginLoss
-from ._plots import line_style, plot_losses, plot_minimisers, plot_psi
-from ._rates import (
+from .theory.closed_forms import Derivation, NoClosedFormError, derive, derive_delta_hinge
+from .theory.conditional import conditional_risk, minimiser, optimal_risk, wrong_sign_risk
+from .theory.limit import RiskLimit, risk_limit
+from .theory.link import NoLinkError, has_link, link
+from .theory.rates import (
     NoPowerLawError,
     asymptotic_rate_bound,
     conductivity,
@@ -48,11 +45,21 @@ from ._rates import (
     intensity_ratio,
     rate_bound,
 )
-from ._report import Report, report
-from ._sequences import coordinate_descent, gradient_descent
-from ._symbolic import Delta, Derivation, NoClosedFormError, derive, derive_delta_hinge, eta, theta
-from ._transform import WorstCase, psi, psi_inverse, worst_case
+from .theory.transform import WorstCase, psi, psi_inverse, worst_case
 
+if _TYPE_CHECKING:
+    from .learning.classifier import SurrogateClassifier
+    from .learning.curves import Exponent, LearningCurve, learning_curve
+    from .learning.descent import coordinate_descent, gradient_descent
+    from .learning.distributions import (
+        Distribution,
+        FiniteDistribution,
+        LineDistribution,
+        LowNoise,
+        TwoGaussians,
+    )
+
+__version__ = "0.2.0"
 __all__ = [
     "Calibration",
     "Delta",
@@ -72,6 +79,7 @@ __all__ = [
     "RiskLimit",
     "SurrogateClassifier",
     "TwoGaussians",
+    "UndecidedError",
     "WorstCase",
     "asymptotic_rate_bound",
     "calibration",
@@ -113,8 +121,25 @@ __all__ = [
     "sigmoid",
     "squared",
     "squared_hinge",
+    "svm_delta",
     "theta",
     "worst_case",
     "wrong_sign_risk",
     "z",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The names in ``learning`` load on first use: scikit-learn takes a second to import."""
+    if name in __all__:
+        for part in ("descent", "distributions", "classifier", "curves"):
+            if hasattr(module := _import_module(f"{__name__}.learning.{part}"), name):
+                return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+_released.register_modules()

@@ -1,20 +1,52 @@
 """Checks on training data. Labels become ±1 here, and nowhere else."""
 
+import numbers
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_array, column_or_1d
 
 from ._validation import Array, numbers_in
 
 
 def features(X: ArrayLike, name: str = "X") -> Array:
+    from sklearn.utils import check_array
+
     return np.asarray(check_array(X, dtype=np.float64, input_name=name, ensure_min_features=0))
+
+
+def storage_error(X: Any, rows: Array) -> Array:
+    """The relative error of each column that X holds in less than double precision, or else 0."""
+    if hasattr(X, "iloc"):
+        types = [getattr(kind, "numpy_dtype", kind) for kind in X.dtypes]
+    else:
+        types = [np.asarray(X).dtype] * rows.shape[1]
+    errors = np.zeros(len(types))
+    for index, kind in enumerate(types):
+        if kind in (np.float32, np.float16):
+            column, epsilon = rows[:, index], float(np.finfo(kind).eps)
+            is_exact = ((column == column.round()) & (np.abs(column) * epsilon < 2)).all()
+            errors[index] = 0 if is_exact else 2 * epsilon
+    return errors
+
+
+def refuse_proportions(labels: NDArray[Any]) -> None:
+    is_real = labels.dtype == object and all(isinstance(one, numbers.Real) for one in labels)
+    if labels.dtype.kind != "f" and not is_real:
+        return
+    values = labels.astype(float)
+    if ((values >= 0) & (values <= 1)).all() and (between := values[values % 1 > 0]).size:
+        raise ValueError(
+            f"y must hold class labels, not continuous proportions; got {between[0]:g}. For k "
+            "successes in n trials, give each row twice, and weight it by the counts: "
+            "X=np.vstack([X, X]), y=np.repeat([1, 0], len(X)), sample_weight=np.r_[k, n - k]"
+        )
 
 
 def signed_labels(y: ArrayLike, rows: int) -> tuple[Array, NDArray[Any]]:
     """Labels as ±1, and the classes in order. A lone class is positive unless it is ≤ 0."""
+    from sklearn.utils import column_or_1d
+
     labels = column_or_1d(y)
     if len(labels) != rows:
         raise ValueError(
@@ -27,6 +59,7 @@ def signed_labels(y: ArrayLike, rows: int) -> tuple[Array, NDArray[Any]]:
         raise ValueError("y must hold labels of one type, with none missing") from None
     if is_missing:
         raise ValueError("y must have no missing labels; got NaN or None")
+    refuse_proportions(labels)
     if len(classes) > 2:
         raise ValueError(
             f"Only binary classification is supported. y must hold two classes; got {len(classes)}"

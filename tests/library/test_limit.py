@@ -197,3 +197,37 @@ def test_invariance_under_row_order_and_invertible_maps(seed):
     assert_allclose(moved.probability, limit.probability[order], atol=1e-8)
     assert_allclose(moved.probability_at(new @ matrix), limit.probability_at(new), atol=1e-8)
     assert_allclose(limit.probability_at(X), limit.probability, atol=1e-12)
+
+
+def test_single_precision_rounding_is_not_separation():
+    s = np.float32([0.1, 0.2, 0.3, 0.4, 0.6, 0.7])
+    expected = [0.4472, 0.4658, 0.4844, 0.5031, 0.5404, 0.5590]
+    for X in (np.c_[s, 1 - s], pd.DataFrame({"s": s.astype(float), "rest": 1 - s})):
+        limit = sr.risk_limit(X, [0, 1, 0, 1, 1, 0], NATS)
+        assert_allclose(limit.probability, expected, atol=1e-4)
+    X, y = load_breast_cancer(return_X_y=True)
+    assert sr.risk_limit(X.astype(np.float32), y, NATS).is_easy.all()
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 10**6))
+def test_single_precision_keeps_every_kind_of_separation(seed):
+    X, y, p, rng = random_problem(seed)
+    d = X.shape[1]
+    mixed = X @ np.linalg.qr(rng.normal(size=(d + 2, d)))[0].T + 3 * rng.normal(size=d + 2)
+    rounded = (mixed * 10.0 ** rng.integers(-4, 5, d + 2)).astype(np.float32)
+    limit, exact = sr.risk_limit(rounded, y, NATS, p), sr.risk_limit(X, y, NATS, p)
+    assert limit.is_easy.tolist() == exact.is_easy.tolist()
+    assert_allclose(limit.probability, exact.probability, atol=1e-3)
+    assert_allclose(limit.probability_at(rounded), limit.probability, atol=1e-9)
+
+
+@pytest.mark.parametrize("y", [[0.35, 0.75], [0, 0.5], [0.2, 0.2], pd.Series([0.35, 1], dtype="O")])
+def test_proportions_are_shown_how_to_give_counts(y):
+    for fit in (
+        lambda: sr.risk_limit([[0], [1]], y, NATS),
+        lambda: sr.gradient_descent([[0], [1]], y, NATS, 1),
+        lambda: sr.SurrogateClassifier().fit([[0], [1]], y),
+    ):
+        with pytest.raises(ValueError, match=r"proportions.*sample_weight=np.r_\[k, n - k\]"):
+            fit()

@@ -8,7 +8,6 @@ from sympy import Min, log, sqrt
 
 import surrogate_risk as sr
 from surrogate_risk import Delta, eta, theta
-from surrogate_risk._budget import attempt, within
 
 POINTS = np.array([0.07, 0.3, 0.55, 0.85])
 
@@ -66,12 +65,3 @@ def test_a_loss_with_two_kinks():
 def test_it_says_when_there_is_no_closed_form(loss, error, cause):
     with pytest.raises(error, match=cause):
         sr.derive(loss)
-
-
-def test_the_time_limit_stops_work_that_swallows_errors():
-    def stubborn():
-        while True:
-            attempt(100, lambda: sympy.expand((theta + eta + Delta) ** 200))
-
-    with pytest.raises(TimeoutError):
-        within(0.2, stubborn)

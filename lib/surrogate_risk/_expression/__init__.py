@@ -1,0 +1,1 @@
+"""Formulas: reading them, cutting them into smooth pieces, and working on them with SymPy."""

@@ -1,0 +1,1 @@
+"""Grids, tolerances and solvers. A loss arrives here as a `PiecewiseFunction`, called ``phi``."""

@@ -1,0 +1,1 @@
+"""Learning from samples: classifiers, descent, distributions and learning curves."""

@@ -1,0 +1,1 @@
+"""What the book defines, in its notation. The arithmetic behind it is in ``_numerics``."""
