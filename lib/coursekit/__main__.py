@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ._course import ROOT, chapters
-from ._notebooks import write_text
-from ._practice import chapter_notebook, solved_notebook, student_notebook
+from .book.contents import ROOT, chapters
+from .book.notebooks import write_text
+from .book.practice import chapter_notebook, solved_notebook, student_notebook
 
 
 def main() -> None:
@@ -23,8 +23,8 @@ def main() -> None:
     chosen = [chapters()[name] for name in arguments.names or chapters()]
     build: Path = ROOT / "_build"
     if arguments.job == "pdf":
-        from ._browser import chromium
-        from ._pdf import print_book
+        from .book.browser import chromium
+        from .book.pdf import print_book
 
         with chromium() as browser:
             print_book(browser, build / "html", build / "pdf", chosen)

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from coursekit._browser import chromium
-from coursekit._course import ROOT
+from coursekit.book.browser import chromium
+from coursekit.book.contents import ROOT
 
 pytestmark = pytest.mark.binder
 UV = Path(sys.executable).with_name("uv")

@@ -11,10 +11,10 @@ import yaml
 from axe_playwright_python.sync_playwright import Axe
 from pypdf import PdfReader
 
-from coursekit._browser import HOW_TO_INSTALL, chromium, find_chromium, serve, visit
-from coursekit._course import ROOT, chapters
-from coursekit._pdf import print_book
-from coursekit._practice import read_practice
+from coursekit.book.browser import HOW_TO_INSTALL, chromium, find_chromium, serve, visit
+from coursekit.book.contents import ROOT, chapters
+from coursekit.book.pdf import print_book
+from coursekit.book.practice import read_practice
 
 HTML = ROOT / "_build/html"
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))

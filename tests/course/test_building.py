@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from coursekit._course import ROOT
-from coursekit._repository import binder_url, repository_url
+from coursekit.book.contents import ROOT
+from coursekit.book.repository import binder_url, repository_url
 
 CHAPTER = """---
 jupytext: {text_representation: {extension: .md, format_name: myst}}
@@ -71,7 +71,7 @@ def test_what_is_rerun_and_what_fails(tmp_path):
     append("chapters/two.md", "\nMore.\n")
     assert build(BOOK_REPO_URL="https://example.org/a/b") == (True, ["two"])
     assert "example.org%2Fa%2Fb/HEAD?urlpath=lab/tree/chapters/one.md" in page.read_text("utf-8")
-    append("lib/surrogate_risk/_rates.py", "# changed\n")
+    append("lib/surrogate_risk/theory/rates.py", "# changed\n")
     assert build() == (True, ["one", "two"])
     append("chapters/one.md", "\n[A dead link](nowhere.md)\n")
     assert not build()[0] and not build()[0]

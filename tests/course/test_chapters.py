@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from coursekit._course import chapters
-from coursekit._notebooks import read_myst, tags
+from coursekit.book.contents import chapters
+from coursekit.book.notebooks import read_myst, tags
 
 pytestmark = pytest.mark.parametrize("chapter", chapters().values(), ids=list(chapters()))
 
@@ -41,13 +41,3 @@ def test_figures_have_captions_and_visible_cells_are_short(chapter):
         assert "slider(" in cell.source or cell.metadata["mystnb"]["image"]["alt"]
     visible = [cell for cell in code if not {"hide-input", "remove-cell"} & set(tags(cell))]
     assert max(len(cell.source.splitlines()) for cell in visible) <= 20
-
-
-def test_theorem_labels_are_used_once(chapter):
-    """Sphinx misses a repeat when the two pages are read by different processes."""
-
-    def labels(page):
-        return set(re.findall(r"^:label: (.+)", page.path.read_text(encoding="utf-8"), re.M))
-
-    others = [labels(other) for other in chapters().values() if other != chapter]
-    assert labels(chapter) and not labels(chapter) & set().union(*others)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from coursekit._course import ROOT
+from coursekit.book.contents import ROOT
 
 UV = Path(sys.executable).with_name("uv")
 

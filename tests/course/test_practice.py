@@ -6,9 +6,9 @@ import nbformat
 import pytest
 
 from coursekit import Checker
-from coursekit._checking import exercises_of
-from coursekit._course import chapters
-from coursekit._practice import read_practice, student_notebook
+from coursekit.book.contents import chapters
+from coursekit.book.practice import read_practice, student_notebook
+from coursekit.checking.checker import exercises_of
 
 pytestmark = pytest.mark.parametrize("chapter", chapters().values(), ids=list(chapters()))
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from coursekit._course import chapters
-from coursekit._notebooks import without_solution
-from coursekit._question_bank import BUILT_IN, SETUP, draw_question, question_files
+from coursekit.book.contents import chapters
+from coursekit.book.notebooks import without_solution
+from coursekit.grading.question_bank import BUILT_IN, SETUP, draw_question, question_files
 
 SEEDS = range(25)
 FILES = sorted(BUILT_IN.glob("*/*.md"))

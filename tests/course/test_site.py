@@ -2,13 +2,14 @@
 
 import html
 import re
+from collections import Counter
 
 import nbformat
 import pytest
 
 import surrogate_risk as sr
-from coursekit._course import ROOT, chapters
-from coursekit._question_bank import BUILT_IN, draw_question
+from coursekit.book.contents import ROOT, chapters
+from coursekit.grading.question_bank import BUILT_IN, draw_question
 
 HTML = ROOT / "_build/html"
 
@@ -39,3 +40,20 @@ def test_no_graded_question_reaches_the_site():
 def test_the_reference_covers_every_public_name():
     reference = (ROOT / "chapters/api.md").read_text(encoding="utf-8")
     assert [name for name in sr.__all__ if not re.search(rf"(:: |sr\.){name}\b", reference)] == []
+
+
+def labels(text):
+    """Of sections, directives, figures drawn by cells, and equations."""
+    forms = [r"^\((.+)\)=$", r"^:(?:label|name): *(.+)", r"^ +name: *(.+)", r"\$\$ *\((.+)\) *$"]
+    body = text.split("---\n", 2)[2] if text.startswith("---") else text
+    found = [label for form in forms for label in re.findall(form, body, re.M)]
+    return [label.strip("\"' ").lower() for label in found]
+
+
+def test_every_label_is_used_once():
+    """Sphinx misses a repeat when the two pages are read by different processes."""
+    sample = "(a)=\n:label: b\n:name: C\n    name: d\n$$ (e)\n"
+    assert labels(sample) == list("abcde")
+    pages = [*ROOT.glob("chapters/*.md"), *ROOT.glob("exercises/solved/*.md")]
+    counts = Counter(label for page in pages for label in labels(page.read_text("utf-8")))
+    assert len(counts) > 100 and [label for label, uses in counts.items() if uses > 1] == []

@@ -5,9 +5,9 @@ import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
 from classroom import read_grades, solved_submission
-from coursekit._cli import main
-from coursekit._course import ROOT, chapters
-from coursekit._plans import PLANS
+from coursekit.book.contents import ROOT, chapters
+from coursekit.book.plans import PLANS
+from coursekit.grading.cli import main
 
 
 def assign(out, *more, seed=7):

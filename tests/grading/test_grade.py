@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from classroom import edited, read_grades, solved_submission
-from coursekit._cli import main
+from coursekit.grading.cli import main
 
 STORED = Path(__file__).with_name("format-1")
 FIRST, SECOND = "bayes-classifier-1-excess-risk", "bayes-classifier-2-unequal-priors"
@@ -242,7 +242,7 @@ def test_an_interrupted_run_loses_nothing_and_leaves_nothing_running(week, tmp_p
     # A test runner in the background may pass on an ignored SIGINT.
     script = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from coursekit._cli import main; sys.exit(main())"
+        "from coursekit.grading.cli import main; sys.exit(main())"
     )
     with subprocess.Popen([sys.executable, "-c", script, "grade", week, inbox]) as run:
         while not started.exists() and run.poll() is None:

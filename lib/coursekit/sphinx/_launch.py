@@ -8,10 +8,10 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from .._course import chapters
-from .._notebooks import write_text
-from .._practice import chapter_notebook, student_notebook
-from .._repository import binder_url, repository_url
+from ..book.contents import chapters
+from ..book.notebooks import write_text
+from ..book.practice import chapter_notebook, student_notebook
+from ..book.repository import binder_url, repository_url
 
 
 def _find_repository(app: Sphinx, config: Config) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from .._course import ROOT, chapters
-from .._practice import book_page
+from ..book.contents import ROOT, chapters
+from ..book.practice import book_page
 
 _LIBRARY = Path(__file__).parents[2]
 _QUOTING_PAGES = ("exercises/", "chapters/instructors")

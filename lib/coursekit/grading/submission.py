@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from .._notebooks import WRITTEN_STUB
+from ..book.notebooks import WRITTEN_STUB
 from .assignment import Assignment, Item, names_bound
 from .inbox import MAX_BYTES, Opener
 

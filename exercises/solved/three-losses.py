@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from scipy.optimize import linprog
 from scipy.stats import entropy
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 eta, theta = sympy.symbols("eta theta", positive=True)

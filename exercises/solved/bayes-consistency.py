@@ -5,8 +5,8 @@ import sympy
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 eta, k = sympy.symbols("eta k", positive=True)

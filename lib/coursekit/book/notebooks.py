@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
-from ._course import KERNEL
+from .contents import KERNEL
 
 STUB = "raise NotImplementedError  # Replace this line with your answer."
 WRITTEN_STUB = "*Your answer:* double-click here and type."

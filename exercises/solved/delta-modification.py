@@ -7,8 +7,8 @@ import numpy as np
 import sympy
 from scipy.optimize import brentq
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 theta, c = sympy.symbols("theta c", positive=True)
 

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from scipy.stats import binom
 
 import surrogate_risk as sr
-
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 theta, r = sympy.symbols("theta r", positive=True)

@@ -1,16 +1,15 @@
 """Check a practice exercise, and name the likely mistake when the answer is wrong."""
 
 import copy
-import importlib
-import pkgutil
+import runpy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from . import _checks
-from ._comparing import Tolerance, show
+from ..book.contents import chapters
+from .comparing import Tolerance, show
 
 Function = Callable[..., Any]
 CORRECT, WRONG, NOT_ATTEMPTED = "correct", "not yet right", "not attempted"
@@ -72,10 +71,10 @@ def _call(function: Function, case: tuple[Any, ...]) -> Any:
 
 
 def exercises_of(chapter: str) -> Mapping[str, Exercise]:
-    known = [module.name.replace("_", "-") for module in pkgutil.iter_modules(_checks.__path__)]
-    if chapter not in known:
-        raise ValueError(f"chapter must be one of {', '.join(known)}; got {chapter!r}")
-    return importlib.import_module(f"{_checks.__name__}.{chapter.replace('-', '_')}").EXERCISES
+    """A chapter's checks, which sit beside its solved exercises."""
+    if chapter not in chapters():
+        raise ValueError(f"chapter must be one of {', '.join(chapters())}; got {chapter!r}")
+    return runpy.run_path(str(chapters()[chapter].solved_path.with_suffix(".py")))["EXERCISES"]
 
 
 class Checker:

@@ -9,8 +9,8 @@ import sympy
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 Derivative = Callable[[Array], Array]

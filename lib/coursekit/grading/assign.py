@@ -8,10 +8,16 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from .._course import Chapter, chapters
-from .._notebooks import WRITTEN_STUB, as_json, without_hidden_tests, without_solution, write_text
-from .._question_bank import BUILT_IN, SETUP, Question, draw_question, question_files
+from ..book.contents import Chapter, chapters
+from ..book.notebooks import (
+    WRITTEN_STUB,
+    as_json,
+    without_hidden_tests,
+    without_solution,
+    write_text,
+)
 from .assignment import RECORD, Assignment, Item, names_bound
+from .question_bank import BUILT_IN, SETUP, Question, draw_question, question_files
 
 
 def find_chapters(wanted: Sequence[str]) -> list[Chapter]:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import sympy
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 a, b, L, theta, w = sympy.symbols("a b L theta w", positive=True)
 z = sympy.Symbol("z", real=True)

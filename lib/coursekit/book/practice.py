@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ._course import Chapter
-from ._notebooks import WRITTEN_STUB, as_json, read_myst, tags, without_solution
+from .contents import Chapter
+from .notebooks import WRITTEN_STUB, as_json, read_myst, tags, without_solution
 
 _BINDER_NOTICE = """\
 **On Binder, your work is not kept.** The session ends after 10 idle minutes and forgets

@@ -7,8 +7,8 @@ import sympy
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 rho, k1, k2 = sympy.symbols("rho k1 k2", positive=True)

@@ -5,7 +5,7 @@ import sympy
 from numpy.typing import NDArray
 from scipy.optimize import brentq, linprog
 
-from .._checking import Exercise
+from coursekit.checking.checker import Exercise
 
 Array = NDArray[np.float64]
 theta = sympy.Symbol("theta", nonnegative=True)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from nbformat import NotebookNode
 
-from ._notebooks import read_myst, tags
+from ..book.notebooks import read_myst, tags
 
-BUILT_IN = Path(__file__).with_name("_questions")
+BUILT_IN = Path(__file__).with_name("questions")
 SETUP = "import numpy as np\nimport sympy\n\nimport surrogate_risk as sr"
 
 

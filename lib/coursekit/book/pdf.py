@@ -9,8 +9,8 @@ from playwright.sync_api import Browser, Page
 from pypdf import PdfWriter
 from pypdf.generic import ArrayObject, NameObject
 
-from ._browser import serve, visit
-from ._course import Chapter, chapters
+from .browser import serve, visit
+from .contents import Chapter, chapters
 
 # Chromium records a place only if its own page links to it, so link to them all, unseen.
 _PREPARE = """() => {

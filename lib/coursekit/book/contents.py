@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-_PACKAGE = Path(__file__).parent
-# A wheel carries a copy of the chapters, so that `assign` works away from a checkout.
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the chapters and exercises, so that checks and `assign` work without a checkout.
 ROOT = _PACKAGE / "_book" if (_PACKAGE / "_book").is_dir() else _PACKAGE.parents[1]
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 

@@ -4,8 +4,8 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 p, m = sympy.symbols("p m", positive=True)

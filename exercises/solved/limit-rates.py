@@ -7,8 +7,8 @@ import sympy
 from numpy.typing import NDArray
 from scipy.special import entr, expit
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 mu, c = sympy.symbols("mu c", positive=True)

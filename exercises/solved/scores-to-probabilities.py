@@ -5,8 +5,8 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, lambertw
 
-from .._checking import Exercise
-from .._comparing import Tolerance
+from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
 
 Array = NDArray[np.float64]
 z = sympy.Symbol("z", real=True)

@@ -1,1 +1,0 @@
-"""The checks behind each chapter's practice exercises: one module per chapter."""

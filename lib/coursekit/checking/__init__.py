@@ -1,0 +1,1 @@
+"""Check a student's answers to the practice exercises."""

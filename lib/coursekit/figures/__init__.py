@@ -1,0 +1,1 @@
+"""How figures, sliders and computed numbers look."""
