@@ -5,14 +5,17 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _released
 from ._expression.budget import UndecidedError
-from ._expression.parse import z
+from ._expression.building import z
 from ._expression.solve import Delta, eta, theta
 from .losses import (
     MarginLoss,
     catalogue,
     delta_hinge,
     exponential,
+    focal,
+    generalised_cross_entropy,
     hinge,
+    label_smoothing,
     logistic,
     modified_huber,
     perceptron,
@@ -24,8 +27,8 @@ from .losses import (
     squared_hinge,
     svm_delta,
 )
-from .plots import line_style, plot_losses, plot_minimisers, plot_psi
-from .reports import Report, report
+from .plots import line_style, plot_link, plot_losses, plot_minimisers, plot_psi
+from .reports import Comparison, Report, compare, report
 from .theory.calibration import (
     Calibration,
     NotCalibratedError,
@@ -62,6 +65,7 @@ if _TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "Calibration",
+    "Comparison",
     "Delta",
     "Derivation",
     "Distribution",
@@ -84,6 +88,7 @@ __all__ = [
     "asymptotic_rate_bound",
     "calibration",
     "catalogue",
+    "compare",
     "conditional_risk",
     "conductivity",
     "coordinate_descent",
@@ -92,6 +97,8 @@ __all__ = [
     "derive_delta_hinge",
     "eta",
     "exponential",
+    "focal",
+    "generalised_cross_entropy",
     "gradient_descent",
     "has_link",
     "hinge",
@@ -99,6 +106,7 @@ __all__ = [
     "intensity_ratio",
     "is_calibrated",
     "is_convex",
+    "label_smoothing",
     "learning_curve",
     "line_style",
     "link",
@@ -107,6 +115,7 @@ __all__ = [
     "modified_huber",
     "optimal_risk",
     "perceptron",
+    "plot_link",
     "plot_losses",
     "plot_minimisers",
     "plot_psi",

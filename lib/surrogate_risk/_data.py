@@ -5,22 +5,33 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from ._validation import Array, numbers_in
 
 
-def features(X: ArrayLike, name: str = "X") -> Array:
+def features(X: ArrayLike, name: str = "X", names: list[str] | None = None) -> Array:
     from sklearn.utils import check_array
 
-    return np.asarray(check_array(X, dtype=np.float64, input_name=name, ensure_min_features=0))
+    names = names or [str(column) for column in getattr(X, "columns", [])]
+    rows = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_features=0)
+    if not (is_finite := np.isfinite(rows).all(axis=0)).all():
+        column = int(is_finite.argmin())
+        label = repr(names[column]) if names else column
+        raise ValueError(f"{name} must be finite; got NaN or infinity in column {label}")
+    return np.asarray(rows)
 
 
-def storage_error(X: Any, rows: Array) -> Array:
-    """The relative error of each column that X holds in less than double precision, or else 0."""
+def stored_types(X: Any, width: int) -> list[Any]:
     if hasattr(X, "iloc"):
-        types = [getattr(kind, "numpy_dtype", kind) for kind in X.dtypes]
-    else:
-        types = [np.asarray(X).dtype] * rows.shape[1]
+        return [getattr(kind, "numpy_dtype", kind) for kind in X.dtypes]
+    return [(X if sparse.issparse(X) else np.asarray(X)).dtype] * width
+
+
+def storage_error(types: list[Any], rows: Any) -> Array:
+    """The relative error of each column that was stored in less than double precision, or 0."""
+    if sparse.issparse(rows):
+        return np.full(len(types), 2 * np.finfo(np.float32).eps * (types[0] == np.float32))
     errors = np.zeros(len(types))
     for index, kind in enumerate(types):
         if kind in (np.float32, np.float16):
@@ -47,6 +58,8 @@ def signed_labels(y: ArrayLike, rows: int) -> tuple[Array, NDArray[Any]]:
     """Labels as ±1, and the classes in order. A lone class is positive unless it is ≤ 0."""
     from sklearn.utils import column_or_1d
 
+    if hasattr(y, "isna") and np.any(y.isna()):
+        raise ValueError("y must have no missing labels; got NaN or None")
     labels = column_or_1d(y)
     if len(labels) != rows:
         raise ValueError(
@@ -63,6 +76,7 @@ def signed_labels(y: ArrayLike, rows: int) -> tuple[Array, NDArray[Any]]:
     if len(classes) > 2:
         raise ValueError(
             f"Only binary classification is supported. y must hold two classes; got {len(classes)}"
+            ". Wrap a classifier in sklearn.multiclass.OneVsRestClassifier, or pass y == label"
         )
     if len(classes) == 1 and not isinstance(classes[0], str | bytes) and classes[0] <= 0:
         return -np.ones(rows), classes

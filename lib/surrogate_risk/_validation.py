@@ -36,16 +36,34 @@ def one_number(name: str, value: Any, low: float = -np.inf, high: float = np.inf
     return float(array)
 
 
-def exact_positive(name: str, value: Any) -> sympy.Expr:
-    """Return a positive number exactly, reading the float 0.1 as 1/10."""
+def without_rounding_error(number: sympy.Rational) -> sympy.Rational:
+    """The short decimal or small fraction within a few roundings, if any: 0.1 * 3 means 3/10."""
+    for near in (sympy.Rational(str(number.evalf(12))), number.limit_denominator(1000)):
+        # Never 1, because an exponent of 1 + Δ differs from it for every Δ.
+        if abs(near - number) <= abs(number) / (5 * 10**14) and abs(near) != 1:
+            return near
+    return number
+
+
+def exact(name: str, value: Any, kind: str = "real") -> sympy.Expr:
+    """Return a finite number exactly, reading the float 0.1 as 1/10."""
     is_symbolic = isinstance(value, sympy.Expr) and value.is_number and value.is_extended_real
     if isinstance(value, bool) or not (is_symbolic or isinstance(value, numbers.Real)):
-        raise TypeError(f"{name} must be a positive real number; got {reprlib.repr(value)}")
-    if not 0 < float(value) < np.inf:
-        raise ValueError(f"{name} must be positive and finite; got {value}")
+        raise TypeError(f"{name} must be a {kind} number; got {reprlib.repr(value)}")
+    if not abs(float(value)) < np.inf:
+        raise ValueError(f"{name} must be {kind.split()[0]} and finite; got {value}")
     if isinstance(value, numbers.Rational):
         return sympy.Rational(int(value.numerator), int(value.denominator))
-    return value if is_symbolic and not value.is_Float else sympy.Rational(repr(float(value)))
+    if is_symbolic and not value.is_Float:
+        return value
+    digits = str(value if isinstance(value, np.floating) else float(value))
+    return without_rounding_error(sympy.Rational(digits))
+
+
+def exact_positive(name: str, value: Any) -> sympy.Expr:
+    if (number := exact(name, value, "positive real")) <= 0:
+        raise ValueError(f"{name} must be positive and finite; got {value}")
+    return number
 
 
 def count(name: str, value: Any, least: int = 1) -> int:

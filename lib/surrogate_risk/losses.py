@@ -2,6 +2,8 @@
 
 import re
 import reprlib
+import warnings
+from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeAlias
@@ -10,10 +12,12 @@ import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
-from ._expression.parse import MAX_EXPONENT, substitute, z
+from ._expression.building import MAX_EXPONENT, substitute, z
+from ._expression.parse import named_values
 from ._expression.piecewise import PiecewiseFunction, Side
+from ._expression.readable import readable
 from ._numerics.admissible import read_loss
-from ._validation import count, exact_positive, numbers_in, shaped_like
+from ._validation import count, exact, exact_positive, numbers_in, one_number, shaped_like
 
 
 class MarginLoss:
@@ -27,6 +31,8 @@ class MarginLoss:
         and never run as code. Decimals are exact: ``0.1`` is 1/10.
     name : str, optional
         For legends and messages. The default is the formula.
+    parameters : dict, optional
+        A value for each other name in the formula.
 
     Raises
     ------
@@ -41,25 +47,62 @@ class MarginLoss:
     array([4., 1., 0.])
     >>> loss.derivative(0)
     -2.0
+    >>> sr.MarginLoss("(c - z)_+^a", parameters={"a": 1.5, "c": 2})
+    MarginLoss('Max(0, 2 - z)**(3/2)')
     """
 
-    def __init__(self, formula: str | sympy.Expr, name: str | None = None) -> None:
-        if not isinstance(formula, str | sympy.Expr):
-            raise TypeError(
-                f"formula must be a string in z or a SymPy expression; got {reprlib.repr(formula)}."
-                " Slopes and limits are derived from the formula, so a Python or NumPy function"
-                " will not do: for lambda z: np.maximum(0, 1 - z)**2, write"
-                ' MarginLoss("max(0, 1 - z)^2").'
-            )
-        if isinstance(formula, str) and (known := _by_name(formula)):
+    def __init__(
+        self,
+        formula: str | sympy.Expr,
+        name: str | None = None,
+        *,
+        parameters: Mapping[str, float] | None = None,
+    ) -> None:
+        if isinstance(formula, str) and not parameters and (known := _by_name(formula)):
             formula, name = known.expression, known.name if name is None else name
-        self._phi = read_loss(formula)
+        self._phi = _read(formula, "z", parameters)
+        self._expression = readable(self._phi.expression)
         self._name = str(self.expression) if name is None else str(name)
+
+    @classmethod
+    def from_probability(
+        cls,
+        formula: str | sympy.Expr,
+        name: str | None = None,
+        *,
+        parameters: Mapping[str, float] | None = None,
+    ) -> "MarginLoss":
+        """A loss written in p = 1/(1 + exp(-z)), the probability given to the true label.
+
+        Parameters
+        ----------
+        formula : str or sympy.Expr
+            A formula in ``p``.
+        name : str, optional
+            For legends and messages.
+        parameters : dict, optional
+            A value for each other name in the formula.
+
+        Returns
+        -------
+        MarginLoss
+            The same loss, as a function of the margin.
+
+        Examples
+        --------
+        >>> import surrogate_risk as sr
+        >>> sr.MarginLoss.from_probability("-(1 - p)^gamma * log(p)", parameters={"gamma": 2})
+        MarginLoss('log(1 + exp(-z))/(exp(z) + 1)**2')
+        """
+        return cls(_read(formula, "p", parameters).expression, name)
 
     @property
     def expression(self) -> sympy.Expr:
-        """The formula, as a SymPy expression in ``surrogate_risk.z``."""
-        return self._phi.expression
+        """The formula, as a SymPy expression in ``surrogate_risk.z``.
+
+        A number that would be a very long fraction is shown as a decimal.
+        """
+        return self._expression
 
     @property
     def name(self) -> str:
@@ -133,7 +176,7 @@ class MarginLoss:
         >>> sr.MarginLoss("exp(-z)").scaled(outer=3, inner=2)
         MarginLoss('3*exp(-2*z)')
         """
-        stretched = substitute(self.expression, {z: exact_positive("inner", inner) * z})
+        stretched = substitute(self._phi.expression, {z: exact_positive("inner", inner) * z})
         return MarginLoss(exact_positive("outer", outer) * stretched)
 
     def __repr__(self) -> str:
@@ -150,10 +193,28 @@ class MarginLoss:
         return hash(self.expression)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return MarginLoss, (self.expression, self.name)
+        return MarginLoss, (self._phi.expression, self.name)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "MarginLoss":
         return self  # Immutable, and scikit-learn copies its parameters for every fit.
+
+
+def _read(formula: Any, variable: str, parameters: Mapping[str, float] | None) -> PiecewiseFunction:
+    if not isinstance(formula, str | sympy.Expr):
+        raise TypeError(
+            f"formula must be a string or a SymPy expression; got {reprlib.repr(formula)}."
+            " Slopes and limits are derived from the formula, so a Python or NumPy function"
+            " will not do: for lambda z: np.maximum(0, 1 - z)**2, write"
+            ' MarginLoss("max(0, 1 - z)^2").'
+        )
+    values = named_values(parameters, variable)
+    symbols = {str(symbol) for symbol in getattr(formula, "free_symbols", ())}
+    if variable == "z" and symbols - set(values) == {"p"}:
+        message = (
+            "p is read as the margin. If it is a probability, use MarginLoss.from_probability."
+        )
+        warnings.warn(message, stacklevel=3)
+    return read_loss(formula, variable, *values.items())
 
 
 LossLike: TypeAlias = MarginLoss | str | sympy.Expr
@@ -376,10 +437,10 @@ def delta_hinge(delta: float) -> MarginLoss:
     >>> sr.delta_hinge(0.5).expression
     Max(0, 1 - z)**(3/2)
     """
-    exact = exact_positive("delta", delta)
-    if exact >= MAX_EXPONENT:
+    value = exact_positive("delta", delta)
+    if value >= MAX_EXPONENT:
         raise ValueError(f"delta must be below {MAX_EXPONENT:,}; got {delta}")
-    return MarginLoss(sympy.Max(0, 1 - z) ** (1 + exact), f"Δ-hinge, Δ = {float(exact):g}")
+    return MarginLoss(sympy.Max(0, 1 - z) ** (1 + value), f"Δ-hinge, Δ = {float(value):g}")
 
 
 def svm_delta(n: int) -> MarginLoss:
@@ -428,14 +489,86 @@ def power_loss(intensity: float) -> MarginLoss:
     >>> sr.power_loss(0.75)([-2, 0, 2])
     array([4.  , 0.75, 0.  ])
     """
-    exact = exact_positive("intensity", intensity)
-    if exact == 1:
+    value = exact_positive("intensity", intensity)
+    if value == 1:
         return hinge()
-    if exact > 1 - sympy.Rational(1, MAX_EXPONENT):
+    if value > 1 - sympy.Rational(1, MAX_EXPONENT):
         raise ValueError(f"intensity must lie in (0, 0.9999] or be 1; got {intensity}")
-    core = exact - z + (1 - exact) * abs(z) ** (1 / (1 - exact))
+    core = value - z + (1 - value) * abs(z) ** (1 / (1 - value))
     formula = sympy.Piecewise((-2 * z, z < -1), (core, z < 1), (0, True))
-    return MarginLoss(formula, f"power, I = {float(exact):.3g}")
+    return MarginLoss(formula, f"power, I = {float(value):.3g}")
+
+
+def _family(formula: str, label: str, name: str, value: Any, most: float) -> MarginLoss:
+    number = one_number(name, exact(name, value), 0, most)
+    return MarginLoss.from_probability(formula, f"{label} = {number:g}", parameters={name: value})
+
+
+def focal(gamma: float) -> MarginLoss:
+    """-(1 - p)^γ ln p, with p = 1/(1 + exp(-z)): the focal loss of Lin and co-authors.
+
+    Parameters
+    ----------
+    gamma : float
+        γ ≥ 0. At 0 this is the logistic loss in natural logarithms.
+
+    Returns
+    -------
+    MarginLoss
+        The loss.
+
+    Examples
+    --------
+    >>> import surrogate_risk as sr
+    >>> sr.conductivity(sr.focal(0))
+    sqrt(2)
+    """
+    return _family("-(1 - p)^gamma * log(p)", "focal, γ", "gamma", gamma, MAX_EXPONENT)
+
+
+def generalised_cross_entropy(q: float) -> MarginLoss:
+    """(1 - p^q)/q, with p = 1/(1 + exp(-z)): Zhang and Sabuncu's bounded loss.
+
+    Parameters
+    ----------
+    q : float
+        In [0, 1]. At 0 this is its limit, -ln p; at 1 it is half the sigmoid loss of z/2.
+
+    Returns
+    -------
+    MarginLoss
+        The loss.
+
+    Examples
+    --------
+    >>> import surrogate_risk as sr
+    >>> round(sr.minimiser(sr.generalised_cross_entropy(0.9), 0.99), 2)
+    45.95
+    """
+    formula = "(1 - p^q)/q" if exact("q", q) else "q - log(p)"
+    return _family(formula, "generalised cross-entropy, q", "q", q, 1)
+
+
+def label_smoothing(s: float) -> MarginLoss:
+    """-(1 - s) ln p - s ln(1 - p), with p = 1/(1 + exp(-z)): cross-entropy with a soft label.
+
+    Parameters
+    ----------
+    s : float
+        The weight of the wrong label, in [0, 1]. The loss is calibrated if s < 1/2.
+
+    Returns
+    -------
+    MarginLoss
+        The loss.
+
+    Examples
+    --------
+    >>> import surrogate_risk as sr
+    >>> round(sr.link(sr.label_smoothing(0.25), 1), 4)
+    0.9621
+    """
+    return _family("-(1 - s) * log(p) - s * log(1 - p)", "label smoothing, s", "s", s, 1)
 
 
 def catalogue() -> dict[str, MarginLoss]:
@@ -459,7 +592,7 @@ _CATALOGUE = (
     *(hinge, exponential, logistic, squared, squared_hinge, modified_huber, perceptron),
     *(sigmoid, ramp, savage),
 )
-_FAMILIES = (delta_hinge, power_loss)
+_FAMILIES = (delta_hinge, power_loss, focal, generalised_cross_entropy, label_smoothing)
 
 
 def _by_name(text: str) -> MarginLoss | None:

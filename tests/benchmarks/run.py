@@ -17,7 +17,9 @@ import numpy as np
 import statsmodels.api as sm
 import sympy
 from scipy.optimize import minimize_scalar
-from sklearn.svm import LinearSVC
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.svm import SVC, LinearSVC
 
 import surrogate_risk as sr
 
@@ -119,6 +121,48 @@ def training():
     table(header, (row for case in cases for row in rows(*case)))
 
 
+def sparse_data(n, d, words=120):
+    """TF-IDF rows whose words follow Zipf's law, with noisy linear labels."""
+    rng = np.random.default_rng(0)
+    frequency = 1 / np.arange(10, d + 10)
+    chosen = rng.choice(d, n * words, p=frequency / frequency.sum())
+    counts = csr_matrix((np.ones(n * words), (np.arange(n).repeat(words), chosen)), (n, d))
+    X = TfidfTransformer().fit_transform(counts)
+    score = X @ rng.normal(size=d)
+    return X, np.where(score - np.median(score) + rng.normal(size=n) / 4 > 0, 1, -1)
+
+
+def wide():
+    def row(loss, n, d, alpha):
+        X, y = sparse_data(n, d)
+
+        def objective(model):
+            return loss(y * model.decision_function(X)).mean() + alpha / 2 * np.sum(model.coef_**2)
+
+        model = sr.SurrogateClassifier(loss, alpha)
+        fit = partial(model.fit, X, y)
+        # The rival gets the loosest tolerance at which it comes within 1e-6 of our objective.
+        reached = objective(fit()) * (1 + 1e-6)
+        for tol in 10.0 ** -np.arange(3, 12):
+            if loss == sr.hinge():
+                rival = SVC(kernel="linear", C=1 / (alpha * n), tol=tol)
+            else:
+                rival = logistic_regression(alpha * n * np.log(2), tol=tol, max_iter=10**4)
+            rival.fit(X, y)
+            rival_weights = rival.coef_.toarray() if loss == sr.hinge() else rival.coef_
+            value = loss(y * rival.decision_function(X)).mean()
+            if value + alpha / 2 * np.sum(rival_weights**2) <= reached:
+                break
+        ours, theirs = race(fit, partial(rival.fit, X, y))
+        sizes = f"{n:,} × {d:,}", f"{alpha:g}", f"{ours:.2f}", f"{megabytes(fit):.0f}"
+        return loss.name, *sizes, f"{ours / theirs:.2f}"
+
+    cases = [(sr.logistic(), 10_000, 50_000, alpha) for alpha in (1e-3, 1e-4, 1e-6)]
+    cases += [(sr.logistic(), 2_000, 5_641, 1e-3), (sr.hinge(), 2_000, 5_641, 1e-3)]
+    header = ["Loss", "Shape", "alpha", "Seconds", "MB", "Time ÷ scikit-learn's"]
+    table(header, (row(*case) for case in cases))
+
+
 def cvxpy_dual(X, y):
     q = cp.Variable(len(y))
     entropy = cp.sum(cp.entr(q) + cp.entr(1 - q)) / len(y)
@@ -158,7 +202,7 @@ def grading():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The other tools warn about separated data, rightly.
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    parts = {part.__name__: part for part in (transform, training, limit, grading)}
+    parts = {part.__name__: part for part in (transform, training, wide, limit, grading)}
     for name in sys.argv[1:] or parts:
         print(f"\n## {name}")
         parts[name]()

@@ -74,6 +74,8 @@ def test_rounding_error_is_not_a_feature(dtype):
 def test_a_nearly_kinked_loss_does_as_well_as_the_hinges_weights(formula, k):
     (X, y), loss = noisy(), sr.MarginLoss(formula.format(k=k))
 
+    assert sr.is_convex(loss)
+
     def objective(trained_on, alpha):
         model = SurrogateClassifier(trained_on, alpha).fit(X, y)
         return loss(y * model.decision_function(X)).mean() + alpha / 2 * np.sum(model.coef_**2)

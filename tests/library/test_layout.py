@@ -13,7 +13,16 @@ import pytest
 import surrogate_risk as sr
 
 ROOT = Path(sr.__file__).parent
-LAYERS = ["_validation", "_data", "_expression", "_numerics", "losses", "theory", "learning"]
+LAYERS = [
+    "_validation",
+    "_data",
+    "_frames",
+    "_expression",
+    "_numerics",
+    "losses",
+    "theory",
+    "learning",
+]
 LAYERS += ["plots", "reports", "_released", "__init__"]
 
 

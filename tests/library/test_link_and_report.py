@@ -1,5 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
+import sympy
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
@@ -54,3 +57,41 @@ def test_each_catalogue_loss_has_a_style_of_its_own():
     losses = [*sr.catalogue().values(), sr.delta_hinge(0.5), sr.power_loss(0.5)]
     for key in ("color", "linestyle"):
         assert len({sr.line_style(loss)[key] for loss in losses}) == len(losses)
+
+
+def test_the_card_typesets_its_mathematics():
+    card = sr.report(sr.power_loss(0.75))._repr_html_()
+    assert r"\sqrt[4]{3}" in card and "**" not in card
+
+
+def test_a_table_of_losses():
+    table = sr.compare({"<i>$5 & Δ_1": "exp(-z)", "flat": "perceptron", "capped": "ramp"})
+    frame = pd.DataFrame(table)
+    assert frame["S"][0] == sympy.sqrt(2) and frame["I"][1] is None
+    assert frame["convex"].tolist() == [True, True, False] and frame["link"].sum() == 1
+    assert "<i>" not in table._repr_html_() and r"\(\sqrt{2}\)" in table._repr_html_()
+    assert "1 (estimated)" in str(table) and "\\" not in str(table)
+    latex = pd.DataFrame(table.latex_rows()).to_latex(index=False)
+    assert r"$<$i$>$\$5 \& $\Delta$\_1 & $e^{- z}$ & yes" in latex and latex.isascii()
+
+
+@pytest.mark.parametrize("plot", [sr.plot_losses, sr.plot_link])
+@pytest.mark.parametrize("family", [sr.delta_hinge, lambda k: f"exp(-{k}*z)"])
+def test_eight_members_of_a_family_get_eight_styles(plot, family):
+    together, in_turn = Figure().subplots(2)
+    plot([family(k) for k in range(1, 9)], together)
+    for k in range(1, 9):
+        plot(family(k), in_turn)
+    for ax in (together, in_turn):
+        assert len({line.get_color() for line in ax.lines}) == 8
+        assert len({str(line._unscaled_dash_pattern) for line in ax.lines}) == 8
+        assert len({line.get_linewidth() for line in ax.lines}) == 1
+
+
+def test_mathematics_in_a_legend_only_when_asked_for():
+    losses = [sr.MarginLoss("exp(-z)", r"$\gamma$"), "log(1 + exp(-z))/2", "max(0, 1 - abs(z))^2"]
+    for math, expected in ((False, r"\$\gamma\$"), (True, r"$\gamma$")):
+        ax = sr.plot_losses(losses, Figure().subplots(), math=math)
+        ax.figure.draw_without_rendering()
+        assert ax.get_legend_handles_labels()[1][0] == expected
+    assert ax.get_legend_handles_labels()[1][1].startswith(r"$\frac{\log")

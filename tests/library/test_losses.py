@@ -68,7 +68,8 @@ def test_a_sympy_expression_may_use_any_one_symbol():
         ("max(z < 1, 2)", "not conditions"),
         ("", "must be an expression"),
         ("1/0", "undefined"),
-        ("np.exp(-z)", "may use arithmetic"),
+        ("np.linalg.norm(z)", "may use"),
+        ("(1 - z)^2_+", "ambiguous"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -79,7 +80,13 @@ def test_bad_formulas_are_refused_with_the_cause(formula, cause):
 
 def test_a_formula_is_never_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for code in ("open('ran', 'w')", "__import__('os').mkdir('ran')", "z.__class__", "lambda: 1"):
+    for code in (
+        "open('ran', 'w')",
+        "__import__('os').mkdir('ran')",
+        "z.__class__",
+        "np.save('ran', z)",
+        "lambda: 1",
+    ):
         with pytest.raises(ValueError, match="formula"):
             sr.MarginLoss(code)
     assert not list(tmp_path.iterdir())

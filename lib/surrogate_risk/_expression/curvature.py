@@ -7,8 +7,8 @@ from typing import NamedTuple
 import sympy
 
 from .budget import UndecidedError, attempt
+from .building import has_long_exponent, substitute, z
 from .limits import exact_value, step
-from .parse import has_long_exponent, substitute, z
 from .pieces import interior
 from .piecewise import Branch, PiecewiseFunction
 from .precise import Big, agree, mp, precise

@@ -9,7 +9,7 @@ import sympy
 from scipy import special
 
 from .._validation import Array
-from .parse import z
+from .building import z
 from .precise import Big, mp, precise
 
 EPSILON = float(np.finfo(float).eps)
@@ -29,6 +29,13 @@ class Softplus(sympy.Function):
         return Expit(self.args[0])
 
 
+class Expm1(sympy.Function):
+    """exp(u) - 1."""
+
+    def fdiff(self, argindex: int = 1) -> sympy.Expr:
+        return sympy.exp(self.args[0])
+
+
 class Erfc(sympy.Function):
     """erfc, kept from SymPy's rewriting of erfc(-u) as 2 - erfc(u), which cancels."""
 
@@ -43,6 +50,8 @@ def _without_cancellation(node: sympy.Expr) -> sympy.Expr:
         sign = sympy.sign(factor)
         if isinstance(term, sympy.tanh) and constant == abs(factor):
             return 2 * constant * Expit(2 * sign * term.args[0])
+        if term.is_Pow and isinstance(term.base, Expit) and constant == -factor:
+            return factor * Expm1(-term.exp * Softplus(-term.base.args[0]))
         if isinstance(term, sympy.erf) and constant == abs(factor):
             return constant * Erfc(-sign * term.args[0])
         if isinstance(term, sympy.erfc) and constant == -2 * factor:
@@ -71,6 +80,7 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     "erf": special.erf,
     "erfc": special.erfc,
     "Erfc": special.erfc,
+    "Expm1": np.expm1,
     "Expit": lambda u: 1 / (1 + np.exp(-u)),
     "Softplus": lambda u: np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u))),
     # A piece has no switch left, but SymPy turns sqrt(u**2) back into Abs(u).

@@ -5,8 +5,8 @@ from functools import lru_cache
 import sympy
 
 from .budget import UndecidedError, attempt
+from .building import has_long_exponent, substitute, z
 from .evaluate import Smooth
-from .parse import has_long_exponent, substitute, z
 from .precise import Big, agree, mp, precise
 
 _STEPS = 2_000_000

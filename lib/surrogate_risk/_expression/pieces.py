@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import sympy
 
+from .building import substitute, z
 from .evaluate import Smooth
-from .parse import substitute, z
 from .precise import Big, agree, mp, precise
 from .survey import landmarks, survey
 

@@ -9,9 +9,9 @@ import numpy as np
 import sympy
 
 from .._validation import Array
+from .building import substitute, z
 from .evaluate import Smooth
 from .limits import one_sided_limit
-from .parse import substitute, z
 from .pieces import split
 from .precise import Big, agree, precise
 from .survey import landmarks, survey
@@ -172,10 +172,12 @@ class PiecewiseFunction:
         """φ′ just beyond z and just beyond -z, for z on the grid."""
         gentler = min(abs(float(slope)) for slope in self.both_sides(0.0, 1))
         floor = gentler if 0 < gentler < np.inf else self.size
-        return (
-            self.evaluate(self.grid, 1, "right", floor),
-            self.evaluate(-self.grid, 1, "left", floor),
-        )
+        right = self.evaluate(self.grid, 1, "right", floor)
+        left = self.evaluate(-self.grid, 1, "left", floor)
+        for knot in self.knots:  # As a float, it may lie a hair inside the wrong piece.
+            right[self.grid == knot] = self.precise(knot, 1, "right")
+            left[self.grid == -knot] = self.precise(knot, 1, "left")
+        return right, left
 
     @cached_property
     def slope_curve(self) -> Array:

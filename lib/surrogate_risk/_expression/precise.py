@@ -62,6 +62,7 @@ OPERATIONS: dict[str, Callable[..., Big]] = {
     "erf": _clamped(mp.erf),
     "erfc": _clamped(mp.erfc),
     "Erfc": _clamped(mp.erfc),
+    "Expm1": lambda x: mp.expm1(x) if abs(x) < 1 else _exp(x) - 1,
     "Expit": lambda x: 1 / (1 + _exp(-x)),
     "Softplus": lambda x: max(x, 0) + mp.log1p(_exp(-abs(x))),
     "Abs": abs,

@@ -7,8 +7,8 @@ import numpy as np
 import sympy
 
 from .budget import UndecidedError, attempt, within
+from .building import has_long_exponent, substitute, z
 from .limits import exact_value
-from .parse import has_long_exponent, substitute, z
 from .piecewise import Branch, PiecewiseFunction
 from .precise import mp, precise
 

@@ -7,8 +7,8 @@ import numpy as np
 import sympy
 
 from .._validation import Array
+from .building import z
 from .evaluate import Smooth
-from .parse import z
 
 _HALF_LINE = np.union1d(np.geomspace(1e-12, 1e12, 577), np.arange(0, 16, 1 / 64))
 _AROUND = np.geomspace(1e-15, 1, 121)

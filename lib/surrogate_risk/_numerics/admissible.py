@@ -7,19 +7,21 @@ import numpy as np
 import sympy
 
 from .._expression.budget import UndecidedError, within
-from .._expression.parse import adopt, parse
+from .._expression.parse import in_margin
 from .._expression.piecewise import PiecewiseFunction, analyse
 from .._expression.precise import mp
+from .._expression.readable import readable
 from .roots import bisect
 
 _STEPS = 5_000_000
 
 
 @lru_cache(maxsize=512, typed=True)
-def read_loss(formula: str | sympy.Expr) -> PiecewiseFunction:
-    read = parse if isinstance(formula, str) else adopt
+def read_loss(
+    formula: str | sympy.Expr, variable: str, *parameters: tuple[str, sympy.Expr]
+) -> PiecewiseFunction:
     try:
-        phi = within(_STEPS, lambda: analyse(read(formula)))
+        phi = within(_STEPS, lambda: analyse(in_margin(formula, variable, dict(parameters))))
     except (UndecidedError, RecursionError, MemoryError):
         raise UndecidedError(
             f"formula must be simple enough to analyse in {_STEPS:,} steps; got one with too many "
@@ -37,7 +39,7 @@ def _require_loss(phi: PiecewiseFunction) -> None:
     if poles.size or undefined.size or np.isinf(phi.values(np.zeros(1))[0]):
         where = [*poles, *undefined[np.abs(undefined) >= 0.5], *undefined, 0][0]
         raise ValueError(
-            f"formula must be finite and real at every margin; got {phi.expression}, "
+            f"formula must be finite and real at every margin; got {readable(phi.expression)}, "
             f"which is undefined at z = {where:.6g}"
         )
     slopes = phi.slope_curve
@@ -52,6 +54,6 @@ def _require_loss(phi: PiecewiseFunction) -> None:
     if (negative := np.flatnonzero(values < -1e-12 * phi.size)).size:
         worst = negative[np.maximum(values[negative], -0.1 * phi.size).argmin()]
         raise ValueError(
-            f"formula must be non-negative at every margin; got {phi.expression}, "
+            f"formula must be non-negative at every margin; got {readable(phi.expression)}, "
             f"which is {values[worst]:.3g} at z = {points[worst]:.6g}"
         )

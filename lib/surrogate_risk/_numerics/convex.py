@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from .._expression.building import z
 from .._expression.evaluate import EPSILON
-from .._expression.parse import z
 from .._expression.piecewise import Branch, PiecewiseFunction
 from .._expression.precise import mp
 from .._validation import Array

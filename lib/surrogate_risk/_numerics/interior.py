@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.linalg import norm
 
+from .._expression.building import substitute, z
 from .._expression.evaluate import Smooth
-from .._expression.parse import substitute, z
 from .._expression.piecewise import PiecewiseFunction
 from .._validation import Array
 from .newton import Problem, Solution, solver_for

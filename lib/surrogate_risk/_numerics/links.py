@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from .._expression.piecewise import PiecewiseFunction
+from .._expression.precise import mp
 from .._validation import Array
 from .scores import best_score
 
@@ -34,3 +35,14 @@ def measured_fault(phi: PiecewiseFunction) -> str | None:
     if not (np.diff(probability(phi, phi.grid[phi.grid < 64])) >= -1e-10).all():
         return "φ′(-f) / (φ′(-f) + φ′(f)) does not rise with the score f"
     return None
+
+
+def log_probability(phi: PiecewiseFunction, scores: Array) -> Array:
+    """Its logarithm, also where the probability itself rounds to 1 or underflows."""
+    smaller = probability(phi, -np.abs(scores))
+    with np.errstate(divide="ignore"):
+        logs = np.where(scores > 0, np.log1p(-smaller), np.log(smaller))
+    for index in np.flatnonzero((smaller < 1e-300) & (scores < 0)):
+        if -(score := scores[index]) < score_of_certainty(phi):
+            logs[index] = mp.log(phi.precise(-score, 1) / phi.precise(score, 1, "left"))
+    return logs

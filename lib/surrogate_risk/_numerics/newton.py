@@ -46,6 +46,11 @@ class Problem:
                 total += (block * weights) @ block.T
         return total
 
+    def newton_step(self, curvature: Array, gradient: Array, negligible: float) -> Array | None:
+        """The step, or None if none is found. ``negligible`` is for those who approximate it."""
+        hessian = self.hessian(curvature)
+        return -solver_for(hessian)(gradient) if np.isfinite(hessian).all() else None
+
 
 class Solution(NamedTuple):
     weights: Array
@@ -71,14 +76,16 @@ def newton(
     value = problem.objective(loss, weights, margins)
     for step in range(1, max_steps + 1):
         gradient = problem.columns @ (problem.mass * loss(margins, 1)) + problem.penalty * weights
-        hessian = problem.hessian(loss(margins, 2))
-        if not (np.isfinite(gradient).all() and np.isfinite(hessian).all()):
+        negligible = tolerance * value + 1e-30
+        direction = problem.newton_step(loss(margins, 2), gradient, negligible)
+        if direction is None or not np.isfinite(direction).all():
             break
-        direction = -solver_for(hessian)(gradient)
         decrease, change = -gradient @ direction, direction @ problem.columns
-        is_last = decrease <= tolerance * value + 1e-30
+        is_last = decrease <= negligible
+        # Where φ is nearly straight, the full step can be too long for any number of halvings.
+        longest = min(1.0, 1e15 / (np.abs(change).max() or 1.0))
         for halvings in range(100):
-            length = 0.5**halvings
+            length = longest * 0.5**halvings
             trial = weights + length * direction, margins + length * change
             # The slack lets the last digits of w settle once the objective can show no change.
             trial_value = problem.objective(loss, *trial)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .._expression.parse import z
+from .._expression.building import z
 from .._expression.piecewise import PiecewiseFunction
 from .._validation import Array
 from .envelope import Envelope

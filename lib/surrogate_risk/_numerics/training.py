@@ -1,16 +1,19 @@
 """Minimise the penalised empirical φ-risk of a linear score, by the method that suits φ."""
 
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import sympy
+from scipy import sparse
 
-from .._expression.parse import z
+from .._expression.building import z
 from .._expression.piecewise import PiecewiseFunction, analyse
 from .._validation import Array
+from .matrix_free import MatrixFreeProblem
 from .merging import merge_and_solve
 from .newton import Problem, Solution, newton
-from .whitening import whiten
+from .whitening import MAX_ENTRIES, MAX_SIDE, can_whiten, whiten
 
 
 def _slope_jumps(phi: PiecewiseFunction) -> list[tuple[float, float]]:
@@ -22,6 +25,10 @@ def _suits_newton(phi: PiecewiseFunction) -> bool:
     """A continuous slope is not enough: for small Δ the Δ-hinge bends infinitely fast at 1."""
     bends = np.array([phi.both_sides(knot, 2) for knot in phi.knots], dtype=float)
     return not phi.kinks and bool(np.isfinite(bends).all())
+
+
+def _is_kinked(phi: PiecewiseFunction) -> bool:
+    return not _suits_newton(phi) or (phi.is_convex and bool(phi.sharp_bends))
 
 
 @lru_cache(maxsize=128)
@@ -66,9 +73,9 @@ def _descend_locally(
 def _warm_start(problem: Problem, phi: PiecewiseFunction) -> Array:
     """On many rows, the solution for a sixteenth of them saves half of the full steps."""
     zero = np.zeros(len(problem.penalty))
-    few = problem.subsample(16)
-    if len(few.mass) < 30 * len(zero):
+    if isinstance(problem, MatrixFreeProblem) or len(problem.mass) < 16 * 30 * len(zero):
         return zero
+    few = problem.subsample(16)
     guess = newton(few, phi.evaluate, zero, 1e-2, 8).weights
     is_better = problem.objective(phi.evaluate, guess, guess @ problem.columns) < phi.at_zero
     return guess if is_better else zero
@@ -78,14 +85,14 @@ def _solve(problem: Problem, phi: PiecewiseFunction, tolerance: float, steps: in
     with np.errstate(all="ignore"):
         if not phi.is_convex:
             return _descend_locally(problem, phi, tolerance, steps)
-        if phi.sharp_bends or not _suits_newton(phi):
+        if _is_kinked(phi) and not isinstance(problem, MatrixFreeProblem):
             return merge_and_solve(problem, _cut_at_bends(phi), tolerance, steps)
         # The predicted decrease only estimates the gap, so it is held to a stricter limit.
         return newton(problem, phi.evaluate, _warm_start(problem, phi), 1e-2 * tolerance, steps)
 
 
 def minimise(
-    X: Array,
+    X: Any,
     signs: Array,
     mass: Array,
     phi: PiecewiseFunction,
@@ -97,7 +104,27 @@ def minimise(
     max_steps: int,
 ) -> Solution:
     """The coefficients, with the intercept last (0 if none is fitted)."""
-    centre = mass @ X if fit_intercept else np.zeros(X.shape[1])
+    (n, d), is_sparse = X.shape, sparse.issparse(X)
+    centre = mass @ X if fit_intercept else np.zeros(d)
+
+    def uncentred(solution: Solution, coefficients: Array) -> Solution:
+        intercept = solution.weights[-1] - centre @ coefficients
+        return solution._replace(weights=np.append(coefficients, intercept))
+
+    if not can_whiten(X) and not _suits_newton(phi):
+        raise ValueError(
+            f"X is too large for a loss with a kink; got {n:,} × {d:,}. The smaller side may be up "
+            f"to {MAX_SIDE:,}, and for sparse X its product with the rows up to {MAX_ENTRIES:,}. "
+            "Use a smooth loss, such as the squared hinge, or scikit-learn's LinearSVC"
+        )
+    is_large = min(n, d) > 500 or (is_sparse and n * d > 2e6)
+    if not can_whiten(X) or (is_large and alpha > 0 and not _is_kinked(phi)):
+        rows, offset = (X, centre) if is_sparse else (X - centre, 0 * centre)
+        implicit = MatrixFreeProblem.of(rows, offset, signs, mass, alpha, fit_intercept)
+        solution = _solve(implicit, phi, tolerance, max_steps)
+        if solution.converged or not can_whiten(X):
+            return uncentred(solution, solution.weights[:-1])
+
     features, penalty, to_coefficients = whiten(X, centre, mass, alpha, rounding)
     # With no intercept a row of zeros stands in for it, so that there is always one unknown.
     columns = np.empty((len(features) + 1, len(signs)))
@@ -106,6 +133,4 @@ def minimise(
     del features
     problem = Problem(columns, mass, np.append(penalty, float(not fit_intercept)))
     solution = _solve(problem, phi, tolerance, max_steps)
-    coefficients = to_coefficients(solution.weights[:-1])
-    intercept = solution.weights[-1] - centre @ coefficients
-    return solution._replace(weights=np.append(coefficients, intercept))
+    return uncentred(solution, to_coefficients(solution.weights[:-1]))

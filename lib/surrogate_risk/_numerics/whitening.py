@@ -5,13 +5,15 @@ several weight vectors give the same scores, training finds the shortest.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import qr
+from scipy import sparse
+from scipy.linalg import eigh, qr
 
 from .._validation import Array
 
+MAX_SIDE, MAX_ENTRIES = 6000, 200_000_000
 _WELL_CONDITIONED = 1e-10
 
 
@@ -43,14 +45,55 @@ def _by_singular_values(centred: Array, mass: Array, alpha: float, noise: Array)
     return _from_basis(centred, basis, alpha)
 
 
-def whiten(X: Array, centre: Array, mass: Array, alpha: float, rounding: Array) -> Whitened:
+def _by_kernel(X: Any, centre: Array, mass: Array, alpha: float) -> Whitened | None:
+    """For wide data, from the inner products of the rows, unless those lose too many digits."""
+    shift, roots = X @ centre, np.sqrt(mass)
+    products = X @ X.T
+    kernel = products.toarray() if sparse.issparse(X) else products
+    largest = mass @ kernel.diagonal()
+    kernel += centre @ centre - shift - shift[:, None]
+    spreads, axes = eigh(roots[:, None] * kernel * roots, driver="evd", overwrite_a=True)
+    # Centring always leaves one spread of 0. That is no loss of digits.
+    if spreads[int(centre.any())] + alpha <= _WELL_CONDITIONED * largest:
+        return None
+    kept = spreads > 1e-14 * largest
+    shares = roots[:, None] * axes[:, kept] / np.sqrt(spreads[kept] * (spreads[kept] + alpha))
+
+    def to_coefficients(weights: Array) -> Array:
+        per_row = shares @ weights
+        return np.asarray(X.T @ per_row - centre * per_row.sum())
+
+    return Whitened(shares.T @ kernel, alpha / (spreads[kept] + alpha), to_coefficients)
+
+
+def can_whiten(X: Any) -> bool:
+    side = min(X.shape)
+    return side <= MAX_SIDE and not (sparse.issparse(X) and X.shape[0] * side > MAX_ENTRIES)
+
+
+def whiten(X: Any, centre: Array, mass: Array, alpha: float, rounding: Array) -> Whitened:
     """``rounding`` is the relative error with which each column of X was stored."""
+    n, d = X.shape
+    is_wide = d > n > 1 and n * d > 1e6  # Smaller tables can afford the more accurate route.
+    if sparse.issparse(X):
+        if is_wide and (whitened := _by_kernel(X, centre, mass, alpha)):
+            return whitened
+        if n * d > MAX_ENTRIES:
+            raise ValueError(
+                f"alpha is too small for sparse X of {n:,} × {d:,} with rows that nearly depend on "
+                f"each other; got {alpha:g}. Raise it, or use a smooth loss"
+            )
+        X = X.toarray()
     centred = X - centre
-    if X.shape[1] <= X.shape[0]:
+    rounding = np.maximum(rounding, 1e-13)
+    if d <= n:
         gram = (centred.T * mass) @ centred
         spreads, axes = np.linalg.eigh(gram)
-        noise = np.maximum(rounding, 1e-13) ** 2 * (gram.diagonal() + centre**2)
-        if spreads[0] + alpha > _WELL_CONDITIONED * spreads[-1] + 100 * noise.max():
+        noise = (rounding**2 * (gram.diagonal() + centre**2)).max()
+        if spreads[0] + alpha > _WELL_CONDITIONED * spreads[-1] + 100 * noise:
             return _from_basis(centred, axes / np.sqrt(spreads + alpha), alpha)
-    sizes = np.sqrt(mass @ centred**2 + centre**2)
-    return _by_singular_values(centred, mass, alpha, np.maximum(rounding, 1e-13) * sizes)
+    noises = rounding * np.sqrt(mass @ centred**2 + centre**2)
+    is_penalised = alpha > 100 * noises.max() ** 2
+    if is_wide and is_penalised and (whitened := _by_kernel(centred, 0 * centre, mass, alpha)):
+        return whitened
+    return _by_singular_values(centred, mass, alpha, noises)

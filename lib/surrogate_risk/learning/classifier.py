@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -10,17 +10,19 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._data import refuse_proportions, row_mass, signed_labels, storage_error
+from .._data import refuse_proportions, row_mass, signed_labels, storage_error, stored_types
+from .._numerics.links import log_probability
 from .._numerics.training import minimise
-from .._validation import Array, count, exact_positive, one_number
+from .._validation import Array, count, exact_positive, numbers_in, one_number
 from ..losses import LossLike, MarginLoss, as_loss, phi_of
 from ..theory.link import link, why_no_link
 
 Recipe = Callable[[int], LossLike]
-_SHAPE_PARAMETERS = ("delta", "intensity")
+_SHAPE_PARAMETERS = ("delta", "intensity", "gamma", "q", "s")
 
 
 def _recipe_argument(loss: Any) -> str | None:
@@ -42,13 +44,25 @@ def _has_margin(value: Any) -> bool:
     return isinstance(value, sympy.Expr) and bool(value.free_symbols)
 
 
+def _class_weights(class_weight: Any, classes: NDArray[Any], signs: Array, mass: Array) -> Array:
+    if isinstance(class_weight, Mapping):
+        weights = compute_class_weight(dict(class_weight), classes=classes, y=classes)
+        return numbers_in("class_weight", weights, 0, np.finfo(float).max)
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        return np.array([1 / (mass[signs == sign].sum() or 1) for sign in np.unique(signs)])
+    raise ValueError(f"class_weight must be None, 'balanced' or a dict; got {class_weight!r}")
+
+
 class SurrogateClassifier(ClassifierMixin, BaseEstimator):
     """A linear binary classifier that minimises mean φ(y f(x)) + ``alpha``/2 · ‖w‖².
 
     A convex loss is minimised globally: by Newton's method if it is smooth, and by an
     interior-point method if it has kinks. A non-convex loss gets a *local* minimum, reached
-    by descent from the logistic solution. Each step solves one d×d system, so the method
-    suits dense data with up to a few thousand features.
+    by descent from the logistic solution.
+
+    X may be sparse. A smooth loss then needs memory in proportion to its non-zero entries. For a
+    loss with a kink, each step solves a dense system in the smaller of n and d, which may be up
+    to 6,000; and for sparse X, its product with n may be up to 2e8.
 
     Parameters
     ----------
@@ -66,6 +80,10 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
         ``alpha`` the objective is very flat, and accurate weights need ``tol`` below ``alpha``.
     max_iter : int
         The most steps to take. Stopping short raises a ``ConvergenceWarning``.
+    class_weight : dict or str, optional
+        A weight for each label, which multiplies its rows' weights in the mean; or
+        ``"balanced"``, which gives both classes the same total. Probabilities then describe
+        the reweighted data.
 
     Attributes
     ----------
@@ -86,6 +104,8 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
     array([-1.,  1.])
     """
 
+    class_weight: Mapping[Any, float] | str | None = None  # For pickles of release 0.1.0.
+
     def __init__(
         self,
         loss: LossLike | Recipe = "logistic",
@@ -94,19 +114,21 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
         *,
         tol: float = 1e-7,
         max_iter: int = 200,
+        class_weight: Mapping[Any, float] | str | None = None,
     ) -> None:
         self.loss = loss
         self.alpha = alpha
         self.fit_intercept = fit_intercept
         self.tol = tol
         self.max_iter = max_iter
+        self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Minimise the objective.
 
         Parameters
         ----------
-        X : array_like
+        X : array_like or sparse matrix
             One row for each example.
         y : array_like
             A label for each row, of two classes.
@@ -129,23 +151,26 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
             self.__dict__.pop(name, None)  # If this fit fails, the last one must not stand for it.
         if not isinstance(self.fit_intercept, bool | np.bool_):
             raise TypeError(f"fit_intercept must be True or False; got {self.fit_intercept!r}")
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        rows, labels = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         refuse_proportions(labels)
         if labels.dtype.kind not in "biuU":
             check_classification_targets(labels)
-        signs, classes = signed_labels(labels, len(rows))
-        mass = row_mass(sample_weight, len(rows))
+        signs, classes = signed_labels(labels, rows.shape[0])
+        mass = row_mass(sample_weight, len(signs))
+        if self.class_weight is not None:
+            by_class = _class_weights(self.class_weight, classes, signs, mass)
+            mass = row_mass(mass * by_class[(signs == signs.max()) * (len(classes) - 1)], len(mass))
         if not mass.all():
             rows, signs, mass = rows[mass > 0], signs[mass > 0], mass[mass > 0]
         if np.ptp(signs) == 0:
             raise ValueError("y must hold two classes with positive weight; got only one class")
         if (argument := _recipe_argument(self.loss)) in _SHAPE_PARAMETERS:
             message = (
-                f"loss is a function, so it gets the number of rows: {argument} = {len(rows)}. "
+                f"loss is a function, so it gets the number of rows: {argument} = {len(signs)}. "
                 "To choose a member of a family, call it, as in delta_hinge(0.5)."
             )
             warnings.warn(message, stacklevel=2)
-        loss = _loss_for(self.loss, len(rows))
+        loss = _loss_for(self.loss, len(signs))
         solution = minimise(
             rows,
             signs,
@@ -153,7 +178,7 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
             phi_of(loss),
             alpha=one_number("alpha", self.alpha, 0),
             fit_intercept=bool(self.fit_intercept),
-            rounding=storage_error(X, rows),
+            rounding=storage_error(stored_types(X, rows.shape[1]), rows),
             tolerance=float(exact_positive("tol", self.tol)),
             max_steps=count("max_iter", self.max_iter),
         )
@@ -178,7 +203,7 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array_like
+        X : array_like or sparse matrix
             One row for each example.
 
         Returns
@@ -194,7 +219,7 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
         array([2.])
         """
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        rows = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         return np.asarray(rows @ self.coef_[0] + self.intercept_[0])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -202,7 +227,7 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array_like
+        X : array_like or sparse matrix
             One row for each example.
 
         Returns
@@ -220,6 +245,21 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
         is_positive = self.decision_function(X) >= 0
         return self.classes_[is_positive.astype(int)]
 
+    def _linked_loss(self, method: str) -> MarginLoss:
+        try:
+            loss = self.loss_ if hasattr(self, "loss_") else _loss_for(self.loss, 100)
+        except (TypeError, ValueError) as error:
+            raise AttributeError(f"{method} is not available: {error}") from error
+        if reason := why_no_link(loss):
+            raise AttributeError(
+                f"{method} is not available: the loss {loss.name} has no link, as {reason}"
+            )
+        return loss
+
+    def _both_scores(self, X: ArrayLike) -> Array:
+        # Near ±1 the link of a small Δ would magnify the last bits into visible noise.
+        return np.outer(self.decision_function(X).round(12), [-1, 1])
+
     @property
     def predict_proba(self) -> Callable[[ArrayLike], Array]:
         """``predict_proba(X)`` gives each row's probabilities, in the order of ``classes_``.
@@ -233,21 +273,30 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
         >>> model.predict_proba([[1.5]])
         array([[0.25, 0.75]])
         """
-        try:
-            loss = self.loss_ if hasattr(self, "loss_") else _loss_for(self.loss, 100)
-        except (TypeError, ValueError) as error:
-            raise AttributeError(f"predict_proba is not available: {error}") from error
-        if reason := why_no_link(loss):
-            raise AttributeError(
-                f"predict_proba is not available: the loss {loss.name} has no link, as {reason}"
-            )
+        loss = self._linked_loss("predict_proba")
 
         def predict_proba(X: ArrayLike) -> Array:
-            # Near ±1 the link of a small Δ would magnify the last bits into visible noise.
-            scores = self.decision_function(X).round(12)
-            return np.column_stack([link(loss, -scores), link(loss, scores)])
+            return np.asarray(link(loss, self._both_scores(X)))
 
         return predict_proba
+
+    @property
+    def predict_log_proba(self) -> Callable[[ArrayLike], Array]:
+        """``predict_log_proba(X)`` gives their natural logarithms, accurate in both tails.
+
+        Examples
+        --------
+        >>> import surrogate_risk as sr
+        >>> model = sr.SurrogateClassifier("squared", alpha=0).fit([[0], [2]], ["no", "yes"])
+        >>> model.predict_log_proba([[1]]).round(3)
+        array([[-0.693, -0.693]])
+        """
+        phi = phi_of(self._linked_loss("predict_log_proba"))
+
+        def predict_log_proba(X: ArrayLike) -> Array:
+            return log_probability(phi, self._both_scores(X).ravel()).reshape(-1, 2)
+
+        return predict_log_proba
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
@@ -255,4 +304,5 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        tags.input_tags.sparse = True
         return tags

@@ -6,6 +6,7 @@ import sympy
 
 from .._expression import solve
 from .._expression.budget import UndecidedError
+from .._expression.readable import readable
 from .._expression.solve import Delta, Parameters
 from .._numerics.confirmed import confirmed_closed_forms
 from .._validation import count, exact_positive
@@ -65,7 +66,12 @@ class Derivation:
             raise NoClosedFormError(
                 f"SymPy found no series to order {order} for ψ = {self.psi}, so it is undecided"
             )
-        return expansion
+        return readable(expansion.removeO()) + sympy.Order(solve.theta**order)
+
+
+def _derivation(found: solve.ClosedForms) -> Derivation:
+    score, risk, transform = map(readable, found[:3])
+    return Derivation(score, risk, transform, found.near_zero, found.parameters)
 
 
 def derive(loss: LossLike) -> Derivation:
@@ -102,7 +108,7 @@ def derive(loss: LossLike) -> Derivation:
     cause = "it is not convex"
     if is_convex(loss):
         try:
-            return Derivation(*confirmed_closed_forms(phi_of(loss)))
+            return _derivation(confirmed_closed_forms(phi_of(loss)))
         except NotImplementedError:
             cause = "SymPy could not solve C′ = 0"
         except UndecidedError as error:
@@ -133,4 +139,4 @@ def derive_delta_hinge(delta: float | sympy.Symbol = Delta) -> Derivation:
     theta**2*(Delta + 1)/(2*Delta) + O(theta**3)
     """
     value = delta if isinstance(delta, sympy.Symbol) else exact_positive("delta", delta)
-    return Derivation(*solve.solve_delta_hinge(value))
+    return _derivation(solve.solve_delta_hinge(value))

@@ -4,13 +4,16 @@ After Telgarsky, Dudík and Schapire, "Convex risk minimization and conditional 
 estimation" (2015), for a finite distribution and finitely many features.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._data import features, row_mass, signed_labels, storage_error
+from .._data import features, row_mass, signed_labels, storage_error, stored_types
+from .._frames import Factors, encode, find_factors, one_sided_levels, refuse_missing
 from .._numerics.at_infinity import Cone, Coordinates, finite_part
 from .._validation import Array
 from ..losses import LossLike, MarginLoss, as_loss, phi_of
@@ -49,6 +52,10 @@ class RiskLimit:
     duality_gap, dual_residual : float
         The certificate: the primal value less the dual value at q̄, and the largest entry of
         Σ p q̄ y x in scaled features. Both are 0 at the optimum, up to rounding.
+    positive_class : object
+        The label that counts as y = +1, or None if y does not hold it.
+    separating_levels : dict
+        For each factor that has any, the levels whose rows all have one label, with that label.
 
     Examples
     --------
@@ -57,6 +64,12 @@ class RiskLimit:
     >>> limit.is_easy
     array([False, False, False,  True,  True])
     """
+
+    # `risk_limit` sets these where they apply. Pickles of release 0.1.0 have none of them.
+    positive_class: Any = None
+    separating_levels: Mapping[Any, dict[Any, Any]] = MappingProxyType({})
+    _factors: Factors = MappingProxyType({})
+    _names: Sequence[str] = ()
 
     def __init__(
         self,
@@ -140,6 +153,11 @@ class RiskLimit:
         given = getattr(X_new, "columns", None)
         if given is not None and self._columns is not None and list(given) != self._columns:
             raise ValueError(f"X_new must have the columns {self._columns}; got {list(given)}")
+        if hasattr(X_new, "iloc"):
+            refuse_missing(X_new, "X_new")
+            X_new = encode(X_new, self._factors)[0]
+        elif self._factors:
+            raise TypeError(f"X_new must be a DataFrame with the columns {self._columns}")
         points, width = features(X_new, "X_new"), len(self._coordinates.scale)
         if points.shape[1] != width:
             raise ValueError(f"X_new must have {width} columns, as X had; got {points.shape[1]}")
@@ -170,7 +188,9 @@ class RiskLimit:
     @cached_property
     def coefficients(self) -> dict[str, float]:
         """Each coefficient's limit by name. It is finite, ±∞, or NaN if sequences disagree."""
-        names = self._columns or [f"x{j}" for j in range(len(self._coordinates.scale))]
+        names = (
+            self._names or self._columns or [f"x{j}" for j in range(len(self._coordinates.scale))]
+        )
         labels: list[str] = []
         for name in ["intercept"] * self._coordinates.has_intercept + list(map(str, names)):
             labels.append(f"{name} (column {len(labels)})" if name in labels else name)
@@ -187,6 +207,16 @@ class RiskLimit:
             kind = "completely" if easy == total else "quasi-completely"
             lines = [f"The data are {kind} separated: {easy:,} of {total:,} rows are easy."]
             lines.append("Their probabilities tend to 0 or 1, and the risk has no minimiser.")
+        if self.positive_class is not None:
+            lines.append(f"Probabilities and signs refer to the class {self.positive_class!r}.")
+        for column, levels in self.separating_levels.items():
+            found = ", ".join(f"{level!r} (all {label!r})" for level, label in levels.items())
+            lines.append(f"Levels of {column} that separate: {found}.")
+        for index, factor in self._factors.items():
+            if factor.has_baseline and self._columns:
+                lines.append(
+                    f"The baseline level of {self._columns[index]} is {factor.levels[0]!r}."
+                )
         values = np.array(list(self.coefficients.values()))
         for heading, chosen in (
             ("Coefficients that tend to +∞", values == np.inf),
@@ -217,10 +247,12 @@ def risk_limit(
     Parameters
     ----------
     X : array_like or DataFrame
-        One row for each example and one column for each feature, with no column of ones.
+        One row for each example and one column for each feature, with no column of ones. A
+        DataFrame's string and ``category`` columns are factors, of up to 500 levels: each level
+        but a baseline gets a coefficient, named ``column=level``. Integers stay numbers.
     y : array_like
-        A label for each row, of at most two classes. The greater is positive. A lone class
-        is positive unless it is False or a number ≤ 0.
+        A label for each row, of at most two classes. The one that sorts last is positive; to
+        choose, pass ``y == "case"``. A lone class is positive unless it is False or a number ≤ 0.
     loss : MarginLoss or str
         It needs φ″ > 0 and φ(z) → 0 as z → ∞, as the logistic and exponential losses have.
     sample_weight : array_like, optional
@@ -243,12 +275,33 @@ def risk_limit(
     >>> print(limit)
     The data are quasi-completely separated: 2 of 5 rows are easy.
     Their probabilities tend to 0 or 1, and the risk has no minimiser.
+    Probabilities and signs refer to the class 1.
     Coefficients that tend to +∞: x0.
     The infimum of the risk (exp(-z)) is 0.565685.
     """
-    loss, rows = as_loss(loss), features(X)
+    loss, has_intercept = as_loss(loss), bool(fit_intercept)
     if broken := _broken_condition(loss):
         raise ValueError(f"loss {loss.name} has no risk limit here: it needs {broken}")
-    signs, mass = signed_labels(y, len(rows))[0], row_mass(sample_weight, len(rows))
+    frame: Any = X if hasattr(X, "iloc") and np.ndim(X) == 2 else None
+    rows = features(X) if frame is None else frame
+    (signs, classes), mass = signed_labels(y, len(rows)), row_mass(sample_weight, len(rows))
+    counted, label = signs * (mass > 0), {-1: classes.tolist()[0], 1: classes.tolist()[-1]}
+    factors: Factors = {}
+    names: list[str] = []
+    if frame is None:
+        types = stored_types(X, rows.shape[1])
+    else:
+        refuse_missing(frame, "X")
+        factors = find_factors(frame, counted, has_intercept)
+        table, names, types = encode(frame, factors)
+        rows = features(table, "X", names)
     columns = list(X.columns) if hasattr(X, "columns") else None
-    return RiskLimit(rows, signs, mass, loss, bool(fit_intercept), columns, storage_error(X, rows))
+    limit = RiskLimit(rows, signs, mass, loss, has_intercept, columns, storage_error(types, rows))
+    limit._factors, limit._names = factors, names
+    limit.positive_class = label[1] if signs.max() > 0 else None
+    limit.separating_levels = {
+        frame.columns[index]: {level: label[int(sign)] for level, sign in levels.items()}
+        for index in factors
+        if (levels := one_sided_levels(frame.iloc[:, index], counted))
+    }
+    return limit

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .._expression.budget import UndecidedError
 from .._expression.curvature import affine_reach, leading_term, power, slope_at_zero, tidy
 from .._expression.piecewise import PiecewiseFunction
+from .._expression.readable import readable
 from .._numerics.power_law import is_decided_near_zero, measured_law, same_intensity
 from .._validation import Array, exact_positive, numbers_in, shaped_like
 from ..losses import LossLike, as_loss, phi_of
@@ -53,6 +54,7 @@ def intensity(loss: LossLike) -> sympy.Expr:
 
     The result is exact when it was derived from the shape of φ at 0, and a SymPy ``Float``
     when it was estimated, as for a non-convex loss whose best score does not tend to 0.
+    A very long fraction is also given as a ``Float``.
 
     Parameters
     ----------
@@ -75,7 +77,7 @@ def intensity(loss: LossLike) -> sympy.Expr:
     >>> sr.intensity("exp(-z)"), sr.intensity("3/4 - z + z^4/4")
     (1/2, 3/4)
     """
-    return _required_law(loss)[0]
+    return readable(_required_law(loss)[0])
 
 
 def conductivity(loss: LossLike) -> sympy.Expr:
@@ -97,7 +99,7 @@ def conductivity(loss: LossLike) -> sympy.Expr:
     >>> sr.conductivity("exp(-z)")
     sqrt(2)
     """
-    return _required_law(loss)[1]
+    return readable(_required_law(loss)[1])
 
 
 def intensity_ratio(first: LossLike, second: LossLike) -> sympy.Expr:
@@ -125,7 +127,7 @@ def intensity_ratio(first: LossLike, second: LossLike) -> sympy.Expr:
     (I1, S1), (I2, S2) = _required_law(first), _required_law(second)
     if not same_intensity(I1, I2):
         return sympy.oo if I1 > I2 else sympy.S.Zero
-    return tidy(power(S2 / S1, 1 / I1))
+    return readable(tidy(power(S2 / S1, 1 / I1)))
 
 
 def _surrogate_excess(n: ArrayLike, p: float, constant: float) -> Array:
