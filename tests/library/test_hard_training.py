@@ -67,6 +67,8 @@ def test_rounding_error_is_not_a_feature(dtype):
     "formula",
     [
         "log1p(exp({k}*(1-z)))/{k}",
+        "(log(2*cosh({k}*(1-z)))/{k} + 1 - z)/2",
+        "log(1 + exp({k}*(1-z)) + exp(-2*{k}*z))/{k}",
         "(1 - z + sqrt((1 - z)^2 + 1/{k}^2))/2",
         "0 if z > 1 else ({k}*(1-z)^2/2 if z > 1 - 1/{k} else 1 - z - 1/(2*{k}))",
     ],

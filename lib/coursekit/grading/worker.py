@@ -86,8 +86,10 @@ def main() -> None:
                     value = _run_test(request, shell.user_ns)
             except BaseException as raised:
                 error = raised
+        # Python 3.13 has a private kind of SyntaxError, whose name would mean nothing to a student.
+        kinds = [kind.__name__ for kind in type(error).__mro__ if kind.__name__[0] != "_"]
         reply = {
-            "error": type(error).__name__ if error else "",
+            "error": kinds[0] if error else "",
             "message": str(error or "")[:500],
             "printed": printed.getvalue(),
             "value": value,

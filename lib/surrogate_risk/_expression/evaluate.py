@@ -43,6 +43,21 @@ class Erfc(sympy.Function):
         return -2 * sympy.exp(-(self.args[0] ** 2)) / sympy.sqrt(sympy.pi)
 
 
+def _without_overflow(logarithm: sympy.Expr) -> sympy.Expr:
+    """log cosh, and the logarithm of a few exponentials, as smooth maxima of the exponents."""
+    (inside,) = logarithm.args
+    terms = sympy.Add.make_args(inside.rewrite(sympy.exp) if inside.func is sympy.cosh else inside)
+    exponents = []
+    for term in sorted(terms, key=lambda term: term.has(z)):
+        factor, growth = term.as_independent(z, as_Add=False)
+        if not (factor.is_positive and (growth == 1 or isinstance(growth, sympy.exp))):
+            return logarithm
+        exponents.append(sympy.log(factor) + (0 if growth == 1 else growth.args[0]))
+    if not 1 < len(terms) < 5 or not inside.has(z):
+        return logarithm
+    return reduce(lambda first, second: first + Softplus(second - first), exponents)
+
+
 def _without_cancellation(node: sympy.Expr) -> sympy.Expr:
     if node.is_Add and len(node.args) == 2:
         constant, rest = node.as_coeff_Add()
@@ -61,6 +76,8 @@ def _without_cancellation(node: sympy.Expr) -> sympy.Expr:
             return Softplus(growth.args[0])
         if node.is_Pow and node.exp.is_negative:
             return Expit(-growth.args[0]) ** -node.exp
+    if isinstance(node, sympy.log):
+        return _without_overflow(node)
     return node
 
 

@@ -125,12 +125,10 @@ def minimise(
         if solution.converged or not can_whiten(X):
             return uncentred(solution, solution.weights[:-1])
 
-    features, penalty, to_coefficients = whiten(X, centre, mass, alpha, rounding)
+    columns, penalty, to_coefficients = whiten(X, centre, mass, alpha, rounding)
     # With no intercept a row of zeros stands in for it, so that there is always one unknown.
-    columns = np.empty((len(features) + 1, len(signs)))
-    np.multiply(features, signs, out=columns[:-1])
-    columns[-1] = signs * fit_intercept
-    del features
+    columns[-1] = fit_intercept
+    columns *= signs
     problem = Problem(columns, mass, np.append(penalty, float(not fit_intercept)))
     solution = _solve(problem, phi, tolerance, max_steps)
     return uncentred(solution, to_coefficients(solution.weights[:-1]))

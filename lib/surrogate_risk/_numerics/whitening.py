@@ -18,14 +18,22 @@ _WELL_CONDITIONED = 1e-10
 
 
 class Whitened(NamedTuple):
-    features: Array  # One row for each coordinate, and one column for each example.
+    features: Array  # A column for each example; a row for each coordinate, and one left empty.
     penalty: Array
     to_coefficients: Callable[[Array], Array]
 
 
+def _product_with_spare_row(left: Array, right: Array) -> Array:
+    """Adding the intercept's row later would copy the largest array of a fit."""
+    product = np.empty((len(left) + 1, right.shape[1]))
+    np.matmul(left, right, out=product[:-1])
+    return product
+
+
 def _from_basis(centred: Array, basis: Array, alpha: float) -> Whitened:
     """The columns of ``basis`` are orthogonal, which keeps the penalty diagonal."""
-    return Whitened(basis.T @ centred.T, alpha * (basis**2).sum(axis=0), basis.__matmul__)
+    features = _product_with_spare_row(basis.T, centred.T)
+    return Whitened(features, alpha * (basis**2).sum(axis=0), basis.__matmul__)
 
 
 def _by_singular_values(centred: Array, mass: Array, alpha: float, noise: Array) -> Whitened:
@@ -63,7 +71,8 @@ def _by_kernel(X: Any, centre: Array, mass: Array, alpha: float) -> Whitened | N
         per_row = shares @ weights
         return np.asarray(X.T @ per_row - centre * per_row.sum())
 
-    return Whitened(shares.T @ kernel, alpha / (spreads[kept] + alpha), to_coefficients)
+    features = _product_with_spare_row(shares.T, kernel)
+    return Whitened(features, alpha / (spreads[kept] + alpha), to_coefficients)
 
 
 def can_whiten(X: Any) -> bool:
