@@ -4,8 +4,8 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Exercise
 
 Array = NDArray[np.float64]
 p, m = sympy.symbols("p m", positive=True)
@@ -18,6 +18,8 @@ def _mean_hinge(signs: Array, scores: Array) -> float:
 def _judge_misleading(scores: tuple[float, float]) -> str | None:
     f, g = map(float, scores)
     hinge_f, hinge_g = (0.6 * max(0, 1 - s) + 0.4 * max(0, 1 + s) for s in (f, g))
+    if not np.isfinite([f, g]).all():
+        return "both scores must be finite"
     if not f < 0 <= g:
         return f"with f = {f:g} and g = {g:g}, f does not have the larger 0-1 risk"
     if not hinge_f < hinge_g:
@@ -41,6 +43,7 @@ EXERCISES = {
             (np.array([0.2, 0.5, 0.3]), np.array([0.5, 1.0, 0.35])),
             (np.array([1.0]), np.array([0.0])),
         ],
+        sweep=lambda draw: draw.cells(30),
         expected=lambda mass, eta: (1 - mass @ np.abs(2 * eta - 1)) / 2,
         mistakes={
             "the values are not equally likely; weight each by its mass.": (
@@ -56,6 +59,7 @@ EXERCISES = {
             (np.array([1, 0]), np.array([0.5, -3.0])),
             (np.array([0, 0, 1, 1, 0]), np.array([0.2, -0.4, 2.0, -1.0, 0.0])),
         ],
+        sweep=lambda draw: (draw.labels(n := draw.size(30), 0), draw.array(n, -1e6, 1e6, 0, 1, -1)),
         expected=lambda labels, scores: _mean_hinge(np.where(labels == 1, 1, -1), scores),
         mistakes={
             "you used the 0/1 labels as they are; a margin needs labels ±1.": _mean_hinge,
@@ -67,7 +71,7 @@ EXERCISES = {
     "bayes_threshold": Exercise(
         cases=[()],
         expected=lambda: sympy.log(1 / p - 1) / (2 * m),
-        tolerance=Tolerance(domain={"m": (0.2, 3)}),
+        tolerance=Tolerance(domain={"m": (1e-3, 1e3)}),
         mistakes={
             "the sign is reversed: a rare positive class should raise the threshold.": (
                 lambda: sympy.log(p / (1 - p)) / (2 * m)
@@ -85,6 +89,8 @@ EXERCISES = {
             (np.array([1.0, 2.0, 3.0]), np.array([1, -1, -1])),
             (np.array([1.0, 2.0, 3.0]), np.array([1, 1, 1])),
         ],
+        sweep=lambda draw: (draw.array(n := draw.size(25), -1e6, 1e6, 0, 1), draw.labels(n)),
+        count=600,
         expected=lambda x, y: _mistakes_at(np.append(x, np.inf), x, y),
         mistakes={
             "the threshold may also lie beyond every point, predicting −1 for all.": (

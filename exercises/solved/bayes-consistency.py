@@ -3,10 +3,10 @@
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from scipy.optimize import linprog
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw, last_true
 
 Array = NDArray[np.float64]
 eta, k = sympy.symbols("eta k", positive=True)
@@ -24,9 +24,8 @@ def _logistic_steepness() -> sympy.Expr:
 
 def _dead_zone(left: float, right: float) -> tuple[float, float]:
     """The least and greatest η at which neither direction leads downhill from 0."""
-    rows, limits = [[-left - right], [left + right]], [-left, right]
-    low, high = (linprog([sign], rows, limits, bounds=(0, 1)).x[0] for sign in (1, -1))
-    return float(low) + 0.0, float(high)
+    high = last_true(lambda chance: chance * right - (1 - chance) * left >= 0, 0.5, 1.0)
+    return 1 - high, high
 
 
 def _judge_wrong_minimiser(answer: float) -> str | None:
@@ -39,12 +38,18 @@ def _judge_wrong_minimiser(answer: float) -> str | None:
     return None
 
 
+def _slopes(draw: Draw) -> Case:
+    left = -draw.real(1e-9, 1e9)
+    return left, draw.pick(0, draw.real(1e-9, 1e9), -left, *[left * draw.real(1e-6, 0.999999)] * 5)
+
+
 EXERCISES = {
     "least_squared_risk": Exercise(
         cases=[
             (np.array([0.7, 0.3]), np.array([0.1, 0.8])),
             (np.array([0.2, 0.5, 0.3]), np.array([0.5, 1.0, 0.35])),
         ],
+        sweep=lambda draw: draw.cells(30),
         expected=_label_variance,
         mistakes={
             "that is the risk of the best constant score; minimise first, then average.": (
@@ -61,7 +66,7 @@ EXERCISES = {
     "calibration_limit": Exercise(
         cases=[()],
         expected=_logistic_steepness,
-        tolerance=Tolerance(domain={"k": (0.2, 5)}),
+        tolerance=Tolerance(domain={"k": (1e-3, 1e3)}),
         mistakes={
             "the logarithm is in base 2, so its derivative is divided by ln 2.": lambda: k / 2,
             "at z = 0 the denominator 1 + exp(kz) is 2, not 1.": lambda: k / sympy.log(2),
@@ -87,6 +92,7 @@ EXERCISES = {
     ),
     "dead_zone": Exercise(
         cases=[(-3.0, -1.0), (-0.5, -0.4), (-2.0, 0.0), (-3.0, 1.0), (-1.0, 2.0)],
+        sweep=_slopes,
         expected=_dead_zone,
         mistakes={
             "if the right slope is positive, φ is least at 0, and so is C for every η.": (

@@ -3,24 +3,27 @@
 import math
 from collections.abc import Callable
 
+import mpmath
 import numpy as np
 import sympy
-from scipy.optimize import brentq
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw, last_true
 
 theta, c = sympy.symbols("theta c", positive=True)
 
 
 def _least_b(p: float, q: float) -> float:
-    return next((b / 100 for b in range(500) if min(p, (p + b / 100) / 2) > q - 1e-9), math.inf)
+    b = last_true(lambda b: min(p, (p + b) / 2) < q, 0.0, 100.0)
+    return math.inf if b == 100 else b
 
 
 def _precise_psi(bias: float, delta: float) -> float:
     """ZLT's (66), in enough digits that it can be typed as printed."""
-    x, d = sympy.Float(bias, 80), sympy.Float(delta, 80)
-    return float(1 - 2**d * (1 - x**2) / ((1 + x) ** (1 / d) + (1 - x) ** (1 / d)) ** d)
+    with mpmath.workdps(60):
+        x, d = mpmath.mpf(bias), mpmath.mpf(delta)
+        return float(1 - 2**d * (1 - x**2) / ((1 + x) ** (1 / d) + (1 - x) ** (1 / d)) ** d)
 
 
 def _psi_using(log_cosh: Callable[[float], float], bias: float, delta: float) -> float:
@@ -29,13 +32,11 @@ def _psi_using(log_cosh: Callable[[float], float], bias: float, delta: float) ->
 
 
 def _penalised_transfer(mu: float, delta: float) -> float:
-    z = np.linspace(0, 2, 200_001)
-    right, left = (np.maximum(0, 1 - s) + delta * s**2 / 2 for s in (z, -z))
+    def gain(bias: float) -> float:
+        z = min(bias / delta, 1)
+        return bias * z - delta * z**2 / 2
 
-    def surplus(bias: float) -> float:
-        return float(1 - np.min((1 + bias) * right + (1 - bias) * left) / 2 - mu)
-
-    return 1.0 if surplus(1) <= 0 else float(brentq(surplus, 0, 1))
+    return last_true(lambda bias: gain(bias) <= mu, 0.0, 1.0)
 
 
 def _mean_risk(n: int, eta: float, delta: float) -> float:
@@ -47,9 +48,29 @@ def _mean_risk(n: int, eta: float, delta: float) -> float:
     return total
 
 
+def _exponents(draw: Draw) -> Case:
+    p = draw.real(1e-3, 10, 0.5, 1)
+    return p, p * draw.pick(1, draw.real(0.501, 1), draw.real(0.501, 1), draw.real(1.000001, 3))
+
+
+def _any_ratio(draw: Draw) -> Case | None:
+    """Every scale of θ, of Δ and of θ/Δ, since a stable formula has branches in each."""
+    delta = draw.real(1e-12, 1)
+    near = float(f"{delta * draw.real(1e-5, 1e3):.4g}")
+    bias = draw.pick(near, near, draw.real(1e-12, 0.99), draw.real(1e-4, 0.99))
+    return (bias, delta) if 1e-12 <= bias <= 0.99 else None
+
+
+def _around_the_corner(draw: Draw) -> Case:
+    delta = draw.real(1e-6, 1)
+    near = float(f"{delta * draw.pick(draw.real(0.1, 2), draw.real(0.48, 0.52)):.6g}")
+    return draw.pick(draw.real(1e-9, 10), draw.real(0.1, 1.5), near, near), delta
+
+
 EXERCISES = {
     "slowest_schedule": Exercise(
         cases=[(0.5, 0.4), (1.0, 0.75), (0.5, 0.5), (0.5, 1.25), (0.8, 0.9)],
+        sweep=_exponents,
         expected=_least_b,
         mistakes={
             "that is the published reasoning; the transfer is never below μ itself.": (
@@ -69,6 +90,8 @@ EXERCISES = {
     ),
     "stable_psi": Exercise(
         cases=[(0.5, 0.5), (0.3, 1e-4), (0.99, 1e-12), (2e-8, 1e-8), (1e-12, 0.01), (1e-9, 1.0)],
+        sweep=_any_ratio,
+        count=1000,
         expected=_precise_psi,
         tolerance=Tolerance(atol=0),
         mistakes={
@@ -87,6 +110,9 @@ EXERCISES = {
     ),
     "penalised_transfer": Exercise(
         cases=[(0.01, 0.2), (0.15, 0.2), (0.01, 1e-4), (0.3, 1.0), (0.9, 0.5)],
+        sweep=_around_the_corner,
+        count=1000,
+        tolerance=Tolerance(atol=0),
         expected=_penalised_transfer,
         mistakes={
             "the best score stops at 1, and there the parabola ends.": (
@@ -102,6 +128,9 @@ EXERCISES = {
     ),
     "mean_surrogate_excess": Exercise(
         cases=[(5, 0.7, 1.0), (10, 0.35, 0.3), (100, 0.525, 0.01)],
+        sweep=lambda draw: (draw.whole(1, 400), draw.real(0, 1, 0.5), draw.real(0.002, 1)),
+        count=60,
+        tolerance=Tolerance(atol=1e-10),
         expected=lambda n, eta, delta: (
             _mean_risk(n, eta, delta) - 1 + _precise_psi(abs(2 * eta - 1), delta)
         ),
@@ -110,7 +139,7 @@ EXERCISES = {
     "boundary_price": Exercise(
         cases=[()],
         expected=lambda: 1 + c * sympy.log(1 + sympy.sqrt(1 - sympy.exp(-2 / c))),
-        tolerance=Tolerance(domain={"c": (0.2, 5)}),
+        tolerance=Tolerance(domain={"c": (1e-3, 1e3)}),
         mistakes={
             "that is the parabola's answer, which needs a large c.": lambda: sympy.sqrt(2 * c),
             "that is the straight line's answer, which needs a small c.": (

@@ -1,6 +1,6 @@
 """Checks for the exercises of "Design a loss"."""
 
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import sympy
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy.stats import binom
 
 import surrogate_risk as sr
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw, last_true
 
 Array = NDArray[np.float64]
 theta, r = sympy.symbols("theta r", positive=True)
@@ -54,36 +55,38 @@ def _judge_order(
 
 
 def _expected_best(m: int, n: int, risk: float) -> float:
-    """Add one classifier at a time, keeping the distribution of the least count."""
+    """Take the least of two groups at a time, keeping the distribution of the least count."""
     counts = np.arange(n + 1)
-    single = least = binom.pmf(counts, n, risk)
-    for _ in range(m - 1):
-        least = np.bincount(
-            np.minimum.outer(counts, counts).ravel(), np.outer(least, single).ravel()
-        )
+    smaller = np.minimum.outer(counts, counts).ravel()
+    least, group = (counts == n) * 1.0, binom.pmf(counts, n, risk)
+    for digit in reversed(f"{m:b}"):
+        if digit == "1":
+            least = np.bincount(smaller, np.outer(least, group).ravel())
+        group = np.bincount(smaller, np.outer(group, group).ravel())
     return float(least @ counts / n)
 
 
 def _constant_is_best(distance: float, rho: float) -> bool:
     """The risk is piecewise linear, so some best line has scores ±1 at two of the points."""
     x, labels, mass = np.array([[0, 1, distance], [-1, 1, 1], [0.25, 0.5, 0.25]])
-
-    def risk(scores: Array) -> float:
-        kept, flipped = (np.maximum(0, 1 - sign * labels * scores) for sign in (1, -1))
-        return float(mass @ ((1 - rho) * kept + rho * flipped))
-
-    return all(
-        risk(first + (second - first) * (x - left) / (right - left)) >= risk(np.ones(3)) - 1e-13
-        for (left, right), first, second in product(combinations(x, 2), (-1, 1), (-1, 1))
-    )
+    lines = [
+        first + (second - first) * (x - left) / (right - left)
+        for left, right in combinations(x, 2)
+        for first, second in ((1, 1), (-1, 1), (1, -1))
+    ]
+    margins = labels * np.array(lines)
+    risks = ((1 - rho) * np.maximum(0, 1 - margins) + rho * np.maximum(0, 1 + margins)) @ mass
+    return bool(risks.min() >= risks[0] - 1e-14)
 
 
 def _critical_distance(rho: float) -> float:
-    low, high = 1.0, 1000.0
-    for _ in range(45):
-        middle = (low + high) / 2
-        low, high = (low, middle) if _constant_is_best(middle, rho) else (middle, high)
-    return high
+    return last_true(lambda distance: not _constant_is_best(distance, rho), 1.001, 2 / rho)
+
+
+def _order(draw: Draw) -> Case:
+    """I^(-I) is at most e^(1/e), which is below 3/2. The worked cases cover I ≥ 1/2."""
+    intensity = sympy.Rational(draw.pick("1/4", "1/3", "2/5"))
+    return intensity, sympy.Rational(draw.whole(3, 200), 2)
 
 
 EXERCISES = {
@@ -94,6 +97,11 @@ EXERCISES = {
             (np.array([1.0, -1.0, 3.0]), np.array([1, -1, 1]), 0.25),
             (np.array([0.0, 0.0, 1.0, -1.0]), np.array([-1, -1, 1, -1]), 0.15),
         ],
+        sweep=lambda draw: (
+            draw.array(n := draw.size(30), -1e3, 1e3, 0, 0),
+            draw.labels(n),
+            draw.real(0, 0.499),
+        ),
         expected=_clean_error,
         mistakes={
             "that is the error on the noisy labels; correct it for the flips.": (
@@ -113,7 +121,7 @@ EXERCISES = {
     "family_transform": Exercise(
         cases=[()],
         expected=_profit_of_best_score,
-        tolerance=Tolerance(domain={"r": (1.3, 6)}),
+        tolerance=Tolerance(domain={"r": (1.01, 100)}),
         mistakes={
             "that is only the leading term near θ = 0.": (
                 lambda: (1 - 1 / r) * theta ** (r / (r - 1))
@@ -125,10 +133,11 @@ EXERCISES = {
     ),
     "made_to_order": Exercise(
         cases=[
-            (sympy.Rational(1, 2), sympy.Integer(2)),
+            (sympy.Rational(1, 2), sympy.Rational(3, 2)),
             (sympy.Rational(2, 3), sympy.Integer(4)),
-            (sympy.Rational(3, 4), sympy.Rational(3, 2)),
         ],
+        sweep=_order,
+        count=1,
         judge=_judge_order,
         mistakes={
             "the intensity is right; now multiply the loss by a constant to set S.": (
@@ -143,6 +152,9 @@ EXERCISES = {
     ),
     "expected_best_error": Exercise(
         cases=[(2, 3, 0.5), (1, 10, 0.3), (50, 100, 0.2), (8, 114, 0.05)],
+        sweep=lambda draw: (draw.whole(1, 1000), draw.whole(1, 200), draw.real(0, 1)),
+        count=150,
+        tolerance=Tolerance(atol=1e-10),
         expected=_expected_best,
         mistakes={
             "that is the mean for one classifier; the least of several is lower.": (
@@ -158,6 +170,8 @@ EXERCISES = {
     ),
     "critical_distance": Exercise(
         cases=[(0.2,), (0.03,), (0.3,), (0.4,)],
+        sweep=lambda draw: (draw.pick(draw.real(1e-4, 0.499), draw.real(0.2, 0.499, 1 / 3)),),
+        count=60,
         expected=_critical_distance,
         mistakes={
             "the slope at x = 1 must be allowed too, which matters under heavy noise.": (

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 import sympy
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 a, b, L, theta, w = sympy.symbols("a b L theta w", positive=True)
 z = sympy.Symbol("z", real=True)
@@ -57,9 +58,34 @@ def _parabola_factor() -> sympy.Expr:
 
 _ALPHA_FOR_I = "α returned in place of I; the intensity is 1/α, the exponent of ψ⁻¹."
 
+
+def steep_psi(bias: float) -> float:
+    return 4 * bias**3
+
+
+def _two_bounds(draw: Draw) -> Case | None:
+    first, second, power = draw.real(1e-12, 10), draw.real(1e-12, 10), draw.real(0.05, 1, 0.5)
+    top, factor = max(first, second), draw.real(1e-3, 0.99)
+    bounds = [float(f"{factor * (mu / top) ** power:.4g}") for mu in (first, second)]
+    is_usable = top > 1.5 * min(first, second) and min(bounds) / factor >= min(first, second) / top
+    return (first, bounds[0], second, bounds[1]) if is_usable else None
+
+
+def _demand(draw: Draw) -> Case | None:
+    psi = draw.pick(hinge_psi, exponential_psi, steep_psi)
+    case = draw.real(1e-3, 0.99), draw.real(0.01, 100), draw.real(0.25, 2, 0.5, 1)
+    if draw.pick(True, False, False, False):  # The target is met exactly, even in floats.
+        return hinge_psi, draw.pick(0.5, 0.25, 0.125), draw.pick(1, 2, 4.0), draw.pick(0.5, 1)
+    exact = (case[1] / psi(case[0])) ** (1 / case[2])
+    # Any closer to a whole number, and rounding error would decide the answer.
+    return (psi, *case) if exact < 1e8 and abs(exact - round(exact)) > 1e-8 * exact else None
+
+
 EXERCISES: dict[str, Exercise] = {
     "law_from_bounds": Exercise(
         cases=[(1e-2, 0.2, 1e-4, 0.02), (1e-6, 0.015, 1e-3, 0.15), (0.01, 0.04, 0.05, 0.2)],
+        sweep=_two_bounds,
+        tolerance=Tolerance(atol=0),
         expected=_from_fit(lambda alpha, m: (1 / alpha, m ** (-1 / alpha))),
         mistakes={
             _ALPHA_FOR_I: _from_fit(lambda alpha, m: (alpha, m ** (-1 / alpha))),
@@ -75,6 +101,8 @@ EXERCISES: dict[str, Exercise] = {
             (exponential_psi, 0.2, 2.0, 0.5),
             (exponential_psi, 0.05, 3.0, 1.0),
         ],
+        sweep=_demand,
+        tolerance=Tolerance(rtol=0),
         expected=_first_sufficient,
         mistakes={
             "you rounded down; that sample size just misses the target.": (
@@ -91,7 +119,7 @@ EXERCISES: dict[str, Exercise] = {
     "lopsided_law": Exercise(
         cases=[()],
         expected=lambda: (1 - 1 / 3, _cubic_conductivity(b / 2)),
-        tolerance=Tolerance(domain={"a": (0.2, 3), "b": (0.2, 3)}),
+        tolerance=Tolerance(domain={"a": (1e-3, 1e3), "b": (1e-3, 1e3)}),
         mistakes={
             _ALPHA_FOR_I: lambda: (3 / 2, _cubic_conductivity(b / 2)),
             "the cubic acts on one side only, so the even part starts as b z³/2.": (
@@ -114,7 +142,7 @@ EXERCISES: dict[str, Exercise] = {
     "square_root_constant": Exercise(
         cases=[()],
         expected=lambda: 1 / sympy.sqrt(_parabola_factor()),
-        tolerance=Tolerance(domain={"a": (0.2, 3), "L": (0.2, 3)}),
+        tolerance=Tolerance(domain={"a": (1e-3, 1e3), "L": (1e-3, 1e3)}),
         mistakes={
             "that is the constant in ψ(θ) ≥ M θ²; now invert the inequality.": _parabola_factor,
             "the quadratic term of Taylor's theorem is L z²/2, not L z².": (

@@ -7,8 +7,9 @@ import sympy
 from numpy.typing import NDArray
 from scipy.special import entr, expit
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 Array = NDArray[np.float64]
 mu, c = sympy.symbols("mu c", positive=True)
@@ -35,14 +36,28 @@ def _extremes(mass: Array, eta: Array, eta_bar: Array, together: bool = False) -
 
 
 def _over_all_samples(mass: Array, eta: Array, n: int, unseen: Array) -> float:
-    """The mean distance over every ordered sample; ``unseen`` is the charge for absent points."""
-    chances = np.concatenate([mass * eta, mass * (1 - eta)])
-    samples = np.array(list(product(range(len(chances)), repeat=n)))
-    counts = (samples[:, :, None] == np.arange(len(chances))).sum(axis=1)
-    positives, negatives = np.split(counts, 2, axis=1)
-    seen = positives + negatives
-    errors = np.where(seen > 0, np.abs(positives / np.maximum(seen, 1) - eta), unseen)
-    return float(chances[samples].prod(axis=1) @ errors @ mass)
+    """The mean distance over both labels' counts; ``unseen`` is the charge for absent points."""
+    positives, negatives = np.indices((n + 1, n + 1))
+    seen, total = positives + negatives, 0.0
+    for share, chance, charge in zip(mass, eta, unseen, strict=True):
+        table = (seen == 0) * 1.0
+        for _ in range(n):
+            shifted = chance * np.roll(table, 1, 0) + (1 - chance) * np.roll(table, 1, 1)
+            table = (1 - share) * table + share * shifted
+        errors = np.where(seen > 0, np.abs(positives / np.maximum(seen, 1) - chance), charge)
+        total += share * np.sum(table * errors)
+    return float(total)
+
+
+def _limits_with_ties(draw: Draw) -> Case:
+    mass, eta = draw.cells(6)
+    return (
+        mass,
+        eta,
+        np.array(
+            [draw.pick(0.5, 0.5, 0.500001, limit, limit) for limit in draw.chances(len(mass))]
+        ),
+    )
 
 
 EXERCISES = {
@@ -57,7 +72,9 @@ EXERCISES = {
     ),
     "stopping_excess": Exercise(
         cases=[(0.1, 0.05), (0.02, 0.5), (0.3, 0.01)],
-        expected=lambda gap, share: share * np.log2(np.exp(2 * gap * gap)),
+        sweep=lambda draw: (draw.real(1e-6, 1), draw.real(1e-6, 1)),
+        tolerance=Tolerance(atol=0),
+        expected=lambda gap, share: share * (2 * gap * gap) * np.log2(np.e),
         mistakes={
             "the divergence uses natural logarithms, but the risk is in base 2.": (
                 lambda gap, share: 2 * gap**2 * share
@@ -68,7 +85,12 @@ EXERCISES = {
         },
     ),
     "overconfident_score": Exercise(
-        cases=[(0.9, 2.0), (0.99, 10.0), (0.9999, 100.0)], judge=_judge_overconfident
+        cases=[(0.9, 2.0), (0.99, 10.0), (0.9999, 100.0)],
+        sweep=lambda draw: (
+            draw.pick(draw.real(0.9, 0.999), 1 - draw.real(1e-9, 0.1)),
+            draw.real(1e-3, 1e6),
+        ),
+        judge=_judge_overconfident,
     ),
     "risk_range": Exercise(
         cases=[
@@ -80,6 +102,7 @@ EXERCISES = {
             ),
             (np.array([0.6, 0.4]), np.array([0.45, 0.8]), np.array([0.51, 0.7])),
         ],
+        sweep=_limits_with_ties,
         expected=_extremes,
         mistakes={
             "different ties may be broken in different directions.": (
@@ -96,7 +119,7 @@ EXERCISES = {
     "oscillating_steps": Exercise(
         cases=[()],
         expected=lambda: tuple(k * (1 + c) / (c + c**2) for k in (1, 2)),
-        tolerance=Tolerance(domain={"c": (0.2, 4)}),
+        tolerance=Tolerance(domain={"c": (1e-3, 1e3)}),
         mistakes={
             "all of those steps converge, but the smaller ones do not change the sign.": (
                 lambda: (0, 2 / c)
@@ -110,6 +133,8 @@ EXERCISES = {
             (np.array([0.8, 0.2]), np.array([0.4, 1.0]), 5),
             (np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.5, 0.75]), 4),
         ],
+        sweep=lambda draw: (*draw.cells(4), draw.whole(1, 40)),
+        count=80,
         expected=lambda mass, eta, n: _over_all_samples(mass, eta, n, np.maximum(eta, 1 - eta)),
         mistakes={
             "a point that the sample misses is undetermined, and must be charged.": (

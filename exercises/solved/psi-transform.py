@@ -3,9 +3,10 @@
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from scipy.optimize import brentq, linprog
 
-from coursekit.checking.checker import Exercise
+from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw, last_true
 
 Array = NDArray[np.float64]
 theta = sympy.Symbol("theta", nonnegative=True)
@@ -17,17 +18,19 @@ _BOUNDED_GAP = sympy.Min(_AT_ZERO, _ETA) - (1 - _ETA)
 
 
 def _inverse(mu: float) -> float:
-    return 1.0 if mu >= 1 else brentq(lambda t: 1 - np.sqrt(1 - t**2) - mu, 0, 1)
+    return last_true(lambda t: t**2 / (1 + np.sqrt(1 - t**2)) <= mu, 0.0, 1.0)
 
 
 def _highest_lines(thetas: Array, gaps: Array) -> Array:
     """The envelope from its definition: at each point, the highest line below the graph."""
-    lines = np.column_stack([np.ones_like(thetas), thetas])
-    return np.array([-linprog(-at, lines, gaps, bounds=(None, None)).fun for at in lines])
+    i, j = np.triu_indices(len(thetas), 1)
+    slopes = (gaps[j] - gaps[i]) / (thetas[j] - thetas[i])
+    intercepts = (gaps - np.outer(slopes, thetas)).min(axis=1)
+    return np.asarray((np.outer(thetas, slopes) + intercepts).max(axis=1))
 
 
 def _neighbours_only(thetas: Array, gaps: Array) -> Array:
-    lowest = gaps.copy()
+    lowest = gaps.astype(float)
     for i in range(1, len(gaps) - 1):
         sides = [i - 1, i + 1]
         lowest[i] = min(gaps[i], np.interp(thetas[i], thetas[sides], gaps[sides]))
@@ -40,9 +43,24 @@ def _least_hinge_risk(mass: Array, eta: Array, bound: float) -> float:
     return float(mass @ risks.min(axis=0))
 
 
+def _risks(draw: Draw) -> Case:
+    if excess := draw.pick(0, *[draw.real(1e-8, 1e6, 1, 2), draw.real(1e-3, 2.5, 1)] * 9):
+        return (best := draw.real(0, 1)) + excess, best
+    return (best := draw.pick(0, 0.25, 0.5, 1)), best
+
+
+def _graph(draw: Draw) -> Case:
+    n = draw.size(14, 2)
+    steps = np.cumsum([draw.pick(0, 0, 1), *(draw.whole(1, 30) for _ in range(n - 1))])
+    thetas = draw.pick(steps, steps / 100, (steps / steps[-1]).round(4))
+    nearly_convex = (np.linspace(0, 1, n) ** 2 + draw.array(n, -1, 1) / 10).round(3)
+    return thetas, draw.pick(draw.array(n, 0, 1), draw.array(n, -10, 10, 0), nearly_convex)
+
+
 EXERCISES = {
     "guarantee": Exercise(
         cases=[(0.8, 0.6), (0.51, 0.5), (0.9, 0.2), (1.9, 0.4), (7.0, 0.5)],
+        sweep=_risks,
         expected=lambda risk, best_risk: _inverse(risk - best_risk),
         mistakes={
             "beyond ψ(1) = 1 the formula no longer inverts ψ; the bound there is 1.": (
@@ -87,6 +105,8 @@ EXERCISES = {
             (np.array([0, 0.1, 0.3, 0.4, 0.8, 1]), np.array([0, 0.2, 0.3, 0.1, 0.9, 1])),
             (np.array([0, 0.25, 0.5, 1]), np.array([0, 0.05, 0.2, 1])),
         ],
+        sweep=_graph,
+        tolerance=Tolerance(atol=1e-9),
         expected=_highest_lines,
         mistakes={
             "the chord between the two ends is not the only one that can pass below.": (
@@ -104,6 +124,8 @@ EXERCISES = {
             (np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.6, 1.0]), 0.25),
             (np.array([0.6, 0.4]), np.array([0.2, 0.9]), 2.0),
         ],
+        sweep=lambda draw: (*draw.cells(20), draw.real(1e-6, 1e3, 1)),
+        tolerance=Tolerance(atol=1e-9),
         expected=lambda mass, eta, bound: (
             _least_hinge_risk(mass, eta, bound) - 2 * mass @ np.minimum(eta, 1 - eta)
         ),

@@ -9,8 +9,9 @@ import sympy
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 Array = NDArray[np.float64]
 Derivative = Callable[[Array], Array]
@@ -75,6 +76,30 @@ def exponential_second(z: Array) -> Array:
     return np.exp(-z)
 
 
+def _noisy_cells(draw: Draw) -> Case | None:
+    chances = draw.chances(size := draw.size(7))
+    case = draw.mass(size, positive=True), chances, draw.real(0, 1)
+    return None if (chances == 0.5).all() else case
+
+
+def _rescaled(slope: Derivative, bend: Derivative, k: float, c: float) -> Case:
+    """The derivatives of k φ(cz), whose best slope is w/c."""
+
+    def first(z: Array) -> Array:
+        return k * c * slope(c * z)
+
+    def second(z: Array) -> Array:
+        return k * c**2 * bend(c * z)
+
+    first.__name__ = f"φ′ of {k}·{slope.__name__.removesuffix('_first')}({c}z)"
+    second.__name__ = "its φ″"
+    return first, second
+
+
+def _steep_or_small(draw: Draw) -> Case:
+    return _rescaled(exponential_first, exponential_second, draw.real(1e-2, 1e2), draw.real(0.3, 2))
+
+
 EXERCISES = {
     "vote_excess": Exercise(
         cases=[
@@ -82,6 +107,8 @@ EXERCISES = {
             (np.array([0.7, 0.3]), np.array([0.8, 0.1]), 5),
             (np.array([0.5, 0.45, 0.05]), np.array([0.4, 0.65, 0.0]), 30),
         ],
+        sweep=lambda draw: (*draw.cells(5), draw.whole(1, 40)),
+        count=120,
         expected=_vote_excess,
         mistakes={
             "a tied or empty cell predicts +1, not −1.": partial(_vote_excess, tie=0),
@@ -91,7 +118,7 @@ EXERCISES = {
     "smoothed_mu": Exercise(
         cases=[()],
         expected=lambda: (n + (4 * a**2 - n) * (2 * eta - 1) ** 2) / (n + 2 * a) ** 2,
-        tolerance=Tolerance(domain={"n": (1, 30), "a": (0.2, 4)}),
+        tolerance=Tolerance(domain={"n": (1, 1e4), "a": (1e-3, 1e3)}),
         mistakes={
             "that is the variance alone; smoothing also adds a bias.": (
                 lambda: 4 * n * eta * (1 - eta) / (n + 2 * a) ** 2
@@ -114,7 +141,7 @@ EXERCISES = {
     "noise_exponent": Exercise(
         cases=[()],
         expected=lambda: 1 - 1 / (1 + gamma),
-        tolerance=Tolerance(domain={"gamma": (0.2, 5)}),
+        tolerance=Tolerance(domain={"gamma": (1e-3, 1e3)}),
         mistakes={
             "that is the power of q that bounds ε; β is its reciprocal.": lambda: 1 + 1 / gamma,
             "a larger γ means less noise, so β should rise with it.": lambda: 1 / (1 + gamma),
@@ -127,6 +154,7 @@ EXERCISES = {
             (np.array([0.1, 0.2, 0.3, 0.4]), np.array([0.5, 0.1, 0.7, 0.95]), 0.25),
             (np.array([0.6, 0.05, 0.35]), np.array([0.55, 1.0, 0.9]), 0.75),
         ],
+        sweep=_noisy_cells,
         expected=_noise_constant,
         mistakes={
             "a classifier may be wrong in several cells at once.": partial(_noise_constant, most=1),
@@ -135,10 +163,12 @@ EXERCISES = {
     ),
     "race_constant": Exercise(
         cases=[
-            (squared_first, squared_second),
-            (logistic_first, logistic_second),
+            _rescaled(squared_first, squared_second, 1, 4),
+            _rescaled(logistic_first, logistic_second, 3, 0.42),
             (exponential_first, exponential_second),
         ],
+        sweep=_steep_or_small,
+        count=1,
         expected=_race_constant,
         tolerance=Tolerance(rtol=5e-4),
         mistakes={

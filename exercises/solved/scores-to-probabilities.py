@@ -5,8 +5,9 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, lambertw
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 Array = NDArray[np.float64]
 z = sympy.Symbol("z", real=True)
@@ -41,8 +42,8 @@ def _judge_weights(weights: ArrayLike, target: float) -> str | None:
             else "the score at (1, 1, 0) should be larger"
         )
         return f"the risk is {excess:.3g} above its infimum; {cause}"
-    if not np.isclose(expit(new), target, rtol=1e-5, atol=0):
-        return f"the probability at the test point is {expit(new):.6g}"
+    if not np.allclose(expit([new, -new]), [target, 1 - target], rtol=1e-4, atol=1e-15):
+        return f"the probability at the test point is {expit(new):.12g}"
     return None
 
 
@@ -50,11 +51,17 @@ def _ridge_weight(t: float) -> float:
     return float(lambertw(t).real)
 
 
+def _votes(draw: Draw) -> Case:
+    """A normalised vote lies in [-1, 1], so a report lies between σ(-2) and σ(2)."""
+    reported = draw.array(draw.size(8), 0.1193, 0.8807, 0.5)
+    return reported, draw.array(draw.size(10), 1e-3, draw.pick(1, 3, 40))
+
+
 EXERCISES = {
     "heavy_link": Exercise(
         cases=[()],
         expected=lambda: _link_of(sympy.sqrt(1 + z**2) - z),
-        tolerance=Tolerance(domain={"z": (-4, 4)}),
+        tolerance=Tolerance(domain={"z": (-40, 40)}),
         mistakes={
             "that is the probability of −1; the margin loss is φ(z) = ℓ(−z).": (
                 lambda: _link_of(sympy.sqrt(1 + z**2) + z)
@@ -69,6 +76,7 @@ EXERCISES = {
             (np.array([0.2, 0.5, 0.85]), np.array([1.5, 1.0, 0.7, 0.4])),
             (np.array([0.88, 0.35]), np.array([0.3, 0.2, 0.1])),
         ],
+        sweep=_votes,
         expected=lambda reported, weights: _odds_to_the(sum(weights) / 2, reported),
         mistakes={
             "the exponential link is σ(2f), not σ(f).": (
@@ -93,7 +101,11 @@ EXERCISES = {
             ),
         },
     ),
-    "weights_claiming": Exercise(cases=[(0.5,), (0.02,), (0.97,)], judge=_judge_weights),
+    "weights_claiming": Exercise(
+        cases=[(0.5,), (0.02,), (0.97,)],
+        sweep=lambda draw: (draw.real(1e-12, 1 - 1e-9, 0.5),),
+        judge=_judge_weights,
+    ),
     "stuck_at_the_kink": Exercise(
         cases=[()],
         expected=lambda: (expit(1), 1 - 1 / (np.e**2 + np.e + 1)),
@@ -109,6 +121,7 @@ EXERCISES = {
     ),
     "remaining_doubt": Exercise(
         cases=[(1.0,), (50.0,), (1e12,), (1e30,)],
+        sweep=lambda draw: (draw.real(1, 1e30),),
         expected=lambda t: 1 / (1 + (t / _ridge_weight(t)) ** 2),
         tolerance=Tolerance(rtol=1e-5, atol=0),
         mistakes={

@@ -5,8 +5,9 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar, nnls
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -29,7 +30,8 @@ def _in_cone(rows: Array, target: Array) -> bool:
 
 
 def _easy(x: Array, y: Array) -> Mask:
-    rows = np.column_stack([y, y * x]).astype(float)
+    ranks = np.unique(x, return_inverse=True)[1]  # Only the order matters, and no gap is thin.
+    rows = np.column_stack([y, y * ranks]).astype(float)
     return np.array([not _in_cone(rows, -row) for row in rows])
 
 
@@ -72,6 +74,34 @@ def _fate_by_span(rows: Array, x: Array) -> str:
 _WEDGE = np.array([[1.0, 0, 0], [-2, 0, 0], [1, 1, 1], [-1, 2, -1]])
 _GAP = np.array([[-1.0, -1], [-1, -2], [1, 4], [1, 5]])
 
+
+def _groups(draw: Draw) -> Case | None:
+    size, most = draw.size(8), draw.pick(3, 10, 10_000)
+    positives, negatives = np.array([draw.whole(0, most) for _ in range(2 * size)]).reshape(2, -1)
+    return (positives, negatives) if (positives + negatives).all() else None
+
+
+def _line(draw: Draw) -> Case | None:
+    """Random labels seldom separate, so most are set by a threshold, on which points may lie."""
+    x = draw.array(size := draw.size(10, 2), -1e6, 1e6, 0, 1)
+    cut, y = draw.pick(*x), draw.labels(size)
+    if side := draw.pick(0, 1, -1):
+        y = np.where(x == cut, y, np.where(x > cut, side, -side))
+    return (x, y) if np.ptp(y) else None
+
+
+def _matrix_and_point(draw: Draw) -> Case:
+    """Opposite rows make some difficult. A combination of the rows lies on or near the cone."""
+    width = draw.size(4)
+    rows = np.array(
+        [[draw.pick(-2, -1, 0, 1, 3) for _ in range(width)] for _ in range(draw.size(5))]
+    )
+    rows = draw.pick(rows, np.vstack([rows, -rows[:1]]))
+    shares = np.array([draw.pick(0, 0, 1, 2, -1) for _ in rows]) * draw.pick(1, -1)
+    x = draw.pick(shares @ rows, shares @ rows, np.array([draw.pick(-1, 0, 2) for _ in rows.T]))
+    return rows * draw.pick(1, 1.0, 0.5), x * draw.pick(1, 1.0, 0.01, 100)
+
+
 EXERCISES = {
     "grouped_limit": Exercise(
         cases=[
@@ -79,6 +109,8 @@ EXERCISES = {
             (np.array([0, 2, 5, 7]), np.array([6, 3, 5, 0])),
             (np.array([1, 9]), np.array([2, 4])),
         ],
+        sweep=_groups,
+        count=200,
         expected=_grouped,
         mistakes={
             "divide by the size of the whole sample, easy rows included.": (
@@ -101,6 +133,8 @@ EXERCISES = {
             (np.array([0.0, 0, 1]), np.array([1, -1, -1])),
             (np.array([7.0, 7]), np.array([1, -1])),
         ],
+        sweep=_line,
+        count=500,
         expected=_easy,
         mistakes={
             "the positive class may also lie on the left.": _easy_if_rising,
@@ -115,7 +149,7 @@ EXERCISES = {
     "exponential_dual": Exercise(
         cases=[()],
         expected=lambda: (q * sympy.log(sympy.E / q), (1 / q) / (q + 1 / q)),
-        tolerance=Tolerance(domain={"q": (0.05, 4)}),
+        tolerance=Tolerance(domain={"q": (1e-3, 1e3)}),
         mistakes={
             "that is the convex conjugate; G is its negative.": (
                 lambda: (q * sympy.log(q) - q, 1 / (1 + q**2))
@@ -136,6 +170,8 @@ EXERCISES = {
             (_WEDGE, np.array([1.0, 1, 4])),
             (np.array([[1.0, 0], [-1, 0]]), np.array([1.0, 1])),
         ],
+        sweep=_matrix_and_point,
+        count=150,
         expected=_fate,
         mistakes={
             "the coefficients must be non-negative: test the cone, not the span.": _fate_by_span,

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from scipy.optimize import linprog
 from scipy.stats import entropy
 
-from coursekit.checking.checker import Exercise
 from coursekit.checking.comparing import Tolerance
+from coursekit.checking.exercise import Case, Exercise
+from coursekit.checking.sweeps import Draw
 
 Array = NDArray[np.float64]
 eta, theta = sympy.symbols("eta theta", positive=True)
@@ -39,9 +40,10 @@ def _logistic_series(t: float) -> float:
 
 def _least_risk(a: Array, b: Array, t: float) -> float:
     """A linear programme in z and upper bounds on φ(z) and φ(-z)."""
+    a, size = a / np.abs(a).max(), b.max()  # The solver's tolerances are absolute.
     rows = [[-slope, -1, 0] for slope in a] + [[slope, 0, -1] for slope in a]
     cost = [0, (1 + t) / 2, (1 - t) / 2]
-    return float(linprog(cost, rows, -np.tile(b, 2), bounds=(None, None)).fun)
+    return float(size * linprog(cost, rows, -np.tile(b / size, 2), bounds=(None, None)).fun)
 
 
 def _without_mirror_images(a: Array, b: Array, t: float) -> float:
@@ -50,12 +52,23 @@ def _without_mirror_images(a: Array, b: Array, t: float) -> float:
     return float(max(b) - min(risks) / 2)
 
 
+def _lines(draw: Draw) -> Case | None:
+    """The highest line at 0 is alone there, and falls. The others may rise, or never count."""
+    top = draw.whole(1, 9)
+    others = {draw.whole(0, 14) - 4: top - draw.whole(1, 12) for _ in range(draw.size(6, 0))}
+    lines = others | {0: 0, draw.whole(1, 9): top}
+    a, b = np.array(draw.pick(sorted(lines.items()), list(lines.items())[::-1])).T
+    return a * draw.pick(1, 1, 0.5, 1e-3, 1e3), b * draw.pick(1, 1, 0.1, 1e2), draw.real(0, 1)
+
+
 EXERCISES = {
     "logistic_floor": Exercise(
         cases=[
             (np.array([0.7, 0.3]), np.array([0.1, 0.6])),
             (np.array([0.2, 0.5, 0.3]), np.array([0.0, 0.25, 1.0])),
         ],
+        sweep=lambda draw: draw.cells(20),
+        tolerance=Tolerance(atol=1e-9),
         expected=lambda mass, chance: _nats(mass, chance) / np.log(2),
         mistakes={
             _WRONG_BASE: _nats,
@@ -92,6 +105,8 @@ EXERCISES = {
     ),
     "logistic_psi": Exercise(
         cases=[(0.5,), (0.99,), (5e-3,), (5e-4,), (1e-6,), (1e-9,), (3e-13,), (1e-15,)],
+        sweep=lambda draw: (draw.pick(draw.real(1e-15, 0.99), draw.real(1e-5, 0.99)),),
+        count=800,
         expected=_logistic_series,
         tolerance=Tolerance(rtol=1e-9, atol=0),
         mistakes={
@@ -113,6 +128,9 @@ EXERCISES = {
             (np.array([1.0, 7.0, 0.0, 4.0]), np.array([-5.0, 2.0, 0.0, 3.0]), 0.1),
             (np.array([0.0, 2.0, 0.5]), np.array([0.0, 2.0, 1.0]), 1.0),
         ],
+        sweep=_lines,
+        count=200,
+        tolerance=Tolerance(atol=1e-9),
         expected=lambda a, b, t: max(b) - _least_risk(a, b, t),
         mistakes={
             "C also has kinks at the mirror images of the kinks of φ.": _without_mirror_images,

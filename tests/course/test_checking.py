@@ -1,11 +1,15 @@
 """The checker as a student meets it. The wrong answers here are written apart from the checks."""
 
+import _thread
+import math
+
 import numpy as np
 import pytest
 import sympy
 from scipy.special import entr
 
 from coursekit import Checker
+from coursekit.checking import checker
 
 eta, theta = sympy.symbols("eta theta")
 
@@ -59,9 +63,9 @@ def test_an_equivalent_formula_is_correct_whatever_its_symbols_assume(capsys):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (lambda mass, eta: 0.5, "For bayes_risk([0.7, 0.3], [0.1, 0.8]), you returned 0.5"),
+        (lambda mass, eta: 0.5, "For bayes_risk([1], [0]), you returned 0.5"),
         (lambda mass, eta: print(0.13), "is a `return` missing?"),
-        (lambda mass, eta: mass * eta, "shape (2,)"),
+        (lambda mass, eta: mass * eta, "shape (1,)"),
         (lambda mass, eta: mass[5], "IndexError"),
         (lambda mass: 0, "TypeError"),
     ],
@@ -74,3 +78,132 @@ def test_other_wrong_answers_are_explained(capsys, answer, message):
 def test_checking_a_value_instead_of_a_function_is_explained():
     with pytest.raises(ValueError, match="without calling it"):
         Checker("bayes-classifier")(0.13)
+
+
+def hull_with_if_for_while(thetas, gaps):
+    hull = []
+    for k in range(len(thetas)):
+        if len(hull) > 1 and gaps[hull[-1]] > np.interp(
+            thetas[hull[-1]], thetas[[hull[-2], k]], gaps[[hull[-2], k]]
+        ):
+            hull.pop()
+        hull.append(k)
+    return np.interp(thetas, thetas[hull], gaps[hull])
+
+
+def switching_at(limit):
+    def log_cosh(x):
+        if x < limit:
+            return x**2 / 2
+        return x - np.log(2) + np.log1p(np.exp(-2 * x))
+
+    return lambda t, d: -np.expm1(-log_cosh(np.arctanh(t)) - d * log_cosh(np.arctanh(t) / d))
+
+
+def bound(risk, best):
+    return math.sqrt(1 - (1 - min(risk - best, 1)) ** 2)
+
+
+def steep(corner):
+    return sympy.Piecewise((0, theta < corner), ((3 * theta - 1) / 2, True))
+
+
+def dead_zone(left, right):
+    return (0, 1) if right >= 0 else (right / (left + right), left / (left + right))
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "answer"),
+    [
+        ("psi-transform", "envelope", hull_with_if_for_while),
+        ("psi-transform", "guarantee", lambda risk, best: 1 if risk >= 1 else bound(risk, best)),
+        ("psi-transform", "guarantee", lambda risk, best: bound(risk, best) * (best != 0.437)),
+        ("psi-transform", "guarantee", lambda risk, best: str(bound(risk, best))),
+        ("psi-transform", "guarantee", lambda risk, best: bound(risk, best) + 1e-3j),
+        ("psi-transform", "steep_psi", lambda: steep(sympy.Rational(3, 8))),
+        ("psi-transform", "steep_psi", lambda: steep(0.3334)),
+        ("psi-transform", "steep_psi", lambda: steep(1 / 3).subs(theta, eta)),
+        ("delta-modification", "stable_psi", switching_at(0.1)),
+        ("delta-modification", "stable_psi", switching_at(0.004)),
+        ("bayes-consistency", "wrong_minimiser", lambda: "-4.712389"),
+        ("bayes-classifier", "misleading_scores", lambda: ("-0.1", "5")),
+        ("intensity", "samples_needed", lambda psi, t, K, p: int((K / psi(t)) ** (1 / p)) + 1),
+    ],
+)
+def test_a_subtly_wrong_answer_is_rejected(capsys, chapter, name, answer):
+    assert verdict(capsys, chapter, name, answer).startswith(f"{name}: not yet right.")
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "answer"),
+    [
+        ("psi-transform", "guarantee", bound),
+        ("delta-modification", "stable_psi", switching_at(0.001)),
+        *[
+            ("bayes-consistency", "dead_zone", lambda *case, box=box: box(dead_zone(*case)))
+            for box in (list, np.array, sympy.Matrix, lambda ends: sympy.Tuple(*ends))
+        ],
+        *[
+            ("psi-transform", "steep_psi", lambda s=s: steep(1 / 3).subs(theta, sympy.Symbol(s)))
+            for s in ("θ", "ϑ", r"\theta", "t")
+        ],
+    ],
+)
+def test_a_right_answer_passes_in_any_form(capsys, chapter, name, answer):
+    assert verdict(capsys, chapter, name, answer) == f"{name}: correct.\n"
+
+
+def beyond_sympy():
+    x = sympy.Symbol("x")
+    return sympy.solve(sympy.cos(x) - x * sympy.exp(x), x)
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (beyond_sympy, "`return sympy.solve(sympy.cos(x) - x * sympy.exp(x), x)`: NotImplemented"),
+        (lambda: max(0, 3 * theta - 1), "sympy.Max"),
+        (lambda: np.maximum(0, theta), "sympy.Max"),
+        (lambda: np.sqrt(theta), "use sympy.sqrt"),
+        (lambda: math.log(theta), "use SymPy's function"),
+        (lambda: theta / 0, "gives nan"),
+    ],
+)
+def test_an_error_gives_its_line_and_its_cure(capsys, answer, message):
+    printed = verdict(capsys, "psi-transform", "steep_psi", answer)
+    assert message in printed and ("on line" in printed or "nan" in printed)
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_an_answer_that_prints_does_so_once(capsys, factor):
+    def noisy(risk, best):
+        print("hello")
+        return factor * bound(risk, best)
+
+    assert verdict(capsys, "psi-transform", "guarantee", noisy).count("hello") == 1
+
+
+def endless(risk, best):
+    while True:
+        risk += 1
+
+
+def test_an_endless_loop_is_stopped_and_shown(capsys, monkeypatch):
+    monkeypatch.setattr(checker, "SECONDS_FOR_A_CALL", 0.1)
+    printed = verdict(capsys, "psi-transform", "guarantee", endless)
+    assert "did not finish" in printed and "still running on line" in printed
+
+
+def test_the_summary_survives_the_first_cell_but_not_an_interrupt(capsys):
+    notebook = {"Checker": Checker, "bound": bound, "endless": endless, "_thread": _thread}
+    first_cell = "check = Checker('psi-transform')"
+    exec(f"{first_cell}\ndef guarantee(*case): return bound(*case)\ncheck(guarantee)", notebook)
+    exec(f"{first_cell}\ncheck.summary()", notebook)
+    printed = capsys.readouterr().out
+    assert "1 of 5 coded" in printed and "3.1 guarantee: correct" in printed
+    assert "Written answers, to compare with the book's solutions: 3.2," in printed
+    exec("def guarantee(*case): _thread.interrupt_main(); endless(*case)", notebook)
+    with pytest.raises(KeyboardInterrupt):
+        exec("check(guarantee)", notebook)
+    notebook["check"].summary()
+    assert "3.1 guarantee: did not finish" in capsys.readouterr().out

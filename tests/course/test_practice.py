@@ -8,7 +8,7 @@ import pytest
 from coursekit import Checker
 from coursekit.book.contents import chapters
 from coursekit.book.practice import read_practice, student_notebook
-from coursekit.checking.checker import exercises_of
+from coursekit.checking.exercise import exercises_of
 
 pytestmark = pytest.mark.parametrize("chapter", chapters().values(), ids=list(chapters()))
 

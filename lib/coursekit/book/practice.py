@@ -15,7 +15,9 @@ everything. Save a copy often with *File → Download*. To restore it in a new s
 *Upload Files* (the arrow above the file list), choose your copy and open it.
 
 Run the cells in order with Shift+Enter. Replace each `raise NotImplementedError` with your
-answer, then run the `check` below it. Worked solutions are in the book."""
+answer, then run the `check` below it. A check tries many inputs from the whole range that the
+statement allows, with ties, probabilities of 0 and 1, and arrays of integers among them. It shows
+the simplest one that fails. Worked solutions are in the book."""
 
 
 @dataclass

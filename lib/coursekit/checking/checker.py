@@ -1,80 +1,64 @@
-"""Check a practice exercise, and name the likely mistake when the answer is wrong."""
+"""What a student calls: check an answer, name the likely mistake, and keep the score."""
 
-import copy
-import runpy
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
+import contextlib
+import inspect
+import re
+import time
 
 from ..book.contents import chapters
-from .comparing import Tolerance, show
+from .comparing import show
+from .exercise import Case, Exercise, exercises_of
+from .running import Function, NotAttempted, Outcome, Stopped, numbers_in_code, run, where
 
-Function = Callable[..., Any]
 CORRECT, WRONG, NOT_ATTEMPTED = "correct", "not yet right", "not attempted"
+UNFINISHED = "did not finish"
+# Only for telling a student about an endless loop. An answer that is stopped is never called wrong.
+SECONDS_FOR_A_CALL, SECONDS_FOR_A_DERIVATION, SECONDS_IN_ALL = 5, 20, 60
+_LOOP_ADVICE = "Look for a loop that never ends, or a search that a formula could replace."
 
 
-@dataclass(frozen=True)
-class Exercise:
-    """How one answer, always a function, is judged.
-
-    Attributes
-    ----------
-    cases
-        Fixed argument tuples to call it with. A derivation takes none: ``[()]``.
-    expected
-        A function that gives the right result for a case.
-    judge
-        In place of ``expected`` where many results are right: ``judge(result, *case)``
-        returns None, or what is wrong.
-    mistakes
-        Advice, and a function that makes the mistake which the advice is about.
-    """
-
-    cases: Sequence[tuple[Any, ...]]
-    expected: Function | None = None
-    judge: Callable[..., str | None] | None = None
-    mistakes: Mapping[str, Function] = field(default_factory=dict)
-    tolerance: Tolerance = field(default_factory=Tolerance)
-
-    def fault(self, answer: Function, name: str) -> str | None:
-        """What is wrong with the answer, on the first case where anything is."""
-        for case in self.cases:
-            try:
-                result = _call(answer, case)
-                if self.judge is not None and result is not None:
-                    found = self.judge(result, *case)
-                else:
-                    wanted = _call(self.expected, case) if self.expected else ...
-                    found = self.tolerance.difference(result, wanted)
-            except NotImplementedError:
-                raise
-            except Exception as error:
-                found = f"there was an error: {type(error).__name__}: {error}"
-            if found:
-                return f"For {name}({', '.join(map(show, case))}), {found.rstrip('.')}."
-        return None
-
-    def advice(self, answer: Function) -> str | None:
-        """The advice for the known mistake that behaves exactly as the answer does."""
-        for advice, mistake in self.mistakes.items():
-            imitation = Exercise(self.cases, expected=mistake, tolerance=self.tolerance)
-            if imitation.fault(answer, "") is None:
-                return advice
-        return None
+def _outline(chapter: str) -> tuple[dict[str, str], list[str]]:
+    """The number of each coded answer by its name, and the numbers that ask for writing."""
+    source = chapters()[chapter].solved_path.read_text(encoding="utf-8")
+    numbers: dict[str, str] = {}
+    written = []
+    for index, text in enumerate(re.split(r'^\+\+\+ (?=.*"exercise")', source, flags=re.M)[1:]):
+        number = f"{chapters()[chapter].number}.{index + 1}"
+        names = re.findall(r"^check\((\w+)\)", text, re.M)
+        numbers |= dict.fromkeys(names, number)
+        if not names or '"kind": "code"' not in text.partition("\n")[0]:
+            written.append(number)
+    return numbers, written
 
 
-def _call(function: Function, case: tuple[Any, ...]) -> Any:
-    with np.errstate(all="ignore"):
-        return function(*copy.deepcopy(case))  # An answer may overwrite its arguments.
+def _examine(exercise: Exercise, answer: Function, name: str) -> tuple[str, list[str], str]:
+    """The verdict, the notes on it, and what the answer printed on the input that they concern."""
+    deadline = time.monotonic() + SECONDS_IN_ALL
+    outcomes: dict[int, Outcome] = {}
 
+    def call(case: Case) -> Outcome:
+        if id(case) not in outcomes:
+            seconds = SECONDS_FOR_A_CALL if case else SECONDS_FOR_A_DERIVATION
+            outcomes[id(case)] = run(answer, case, seconds)
+        return outcomes[id(case)]
 
-def exercises_of(chapter: str) -> Mapping[str, Exercise]:
-    """A chapter's checks, which sit beside its solved exercises."""
-    if chapter not in chapters():
-        raise ValueError(f"chapter must be one of {', '.join(chapters())}; got {chapter!r}")
-    return runpy.run_path(str(chapters()[chapter].solved_path.with_suffix(".py")))["EXERCISES"]
+    inputs = exercise.inputs(numbers_in_code(answer))
+    for tried, case in enumerate(inputs):
+        if time.monotonic() > deadline:
+            note = f"It is right on the first {tried} inputs, but too slow to try on them all."
+            return UNFINISHED, [note], ""
+        called = f"For {name}({', '.join(map(show, case))})"
+        try:
+            if not (fault := exercise.fault(call(case), case)):
+                continue
+        except Stopped as line:
+            return UNFINISHED, [f"{called}, it was still running{line}.", _LOOP_ADVICE], ""
+        notes = [f"{called}, {fault if fault.endswith('?') else fault.rstrip('.') + '.'}"]
+        with contextlib.suppress(Stopped):
+            if advice := exercise.advice([(one, call(one)) for one in (case, *exercise.cases)]):
+                notes.append(f"Likely cause: {advice}")
+        return WRONG, notes, call(case).printed
+    return CORRECT, [], call(exercise.cases[0]).printed
 
 
 class Checker:
@@ -88,8 +72,12 @@ class Checker:
     """
 
     def __init__(self, chapter: str) -> None:
-        self._exercises = exercises_of(chapter)
-        self._verdicts = dict.fromkeys(self._exercises, NOT_ATTEMPTED)
+        self._chapter, self._exercises = chapter, exercises_of(chapter)
+        self._verdicts: dict[str, str] = dict.fromkeys(self._exercises, NOT_ATTEMPTED)
+        # When a notebook's first cell is run again, its earlier checker is still there.
+        earlier = inspect.stack(0)[1].frame.f_globals.get("check")
+        if isinstance(earlier, Checker) and earlier._chapter == chapter:
+            self._verdicts |= earlier._verdicts
 
     def __call__(self, answer: Function) -> None:
         """Print the verdict on a function, which is recognised by its name."""
@@ -99,15 +87,19 @@ class Checker:
                 f"answer must be one of the functions {', '.join(self._exercises)}, passed "
                 f"without calling it; got {show(answer)}"
             )
-        exercise, notes = self._exercises[name], []
+        self._verdicts[name] = UNFINISHED
         try:
-            if fault := exercise.fault(answer, name):
-                advice = exercise.advice(answer)
-                notes = [fault, f"Likely cause: {advice}"] if advice else [fault]
-            self._verdicts[name] = WRONG if fault else CORRECT
-        except NotImplementedError:
-            self._verdicts[name] = NOT_ATTEMPTED
-        print(f"{name}: {self._verdicts[name]}.", *notes, sep="\n  ")
+            verdict, notes, printed = _examine(self._exercises[name], answer, name)
+        except NotAttempted:
+            verdict, notes, printed = NOT_ATTEMPTED, [], ""
+        except KeyboardInterrupt as interrupt:
+            line = where(interrupt, answer)
+            print(f"{name}: {UNFINISHED}.\n  It was interrupted{line}.\n  {_LOOP_ADVICE}")
+            raise KeyboardInterrupt from None
+        self._verdicts[name] = verdict
+        if printed:
+            notes += ["In one call, your function printed:", *printed.splitlines()]
+        print(f"{name}: {verdict}.", *notes, sep="\n  ")
 
     @property
     def all_correct(self) -> bool:
@@ -115,8 +107,9 @@ class Checker:
         return set(self._verdicts.values()) == {CORRECT}
 
     def summary(self) -> None:
-        """Print the latest verdict on each coded exercise."""
-        verdicts = list(self._verdicts.values())
+        """Print the latest verdict on each coded exercise, and list the written ones."""
+        verdicts, (numbers, written) = list(self._verdicts.values()), _outline(self._chapter)
         print(f"{verdicts.count(CORRECT)} of {len(verdicts)} coded exercises correct.")
-        for name, verdict in self._verdicts.items():
-            print(f"  {name}: {verdict}")
+        for name, number in numbers.items():
+            print(f"  {number} {name}: {self._verdicts[name]}")
+        print(f"Written answers, to compare with the book's solutions: {', '.join(written)}.")

@@ -1,0 +1,96 @@
+"""How one answer is judged: on worked cases and a seeded sweep, the simplest input first."""
+
+import random
+import runpy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..book.contents import chapters
+from .comparing import Tolerance, holds_text, plain, show
+from .running import Function, Outcome, quietly
+from .sweeps import Draw
+
+Case = tuple[Any, ...]
+
+
+def _complexity(case: Case) -> tuple[int, int]:
+    return sum(np.size(part) for part in case), len(show(case))
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """The check of one answer, which is always a function.
+
+    Attributes
+    ----------
+    cases
+        Argument tuples on which the known mistakes differ. A derivation takes none: ``[()]``.
+    sweep, count
+        ``sweep(draw)`` gives arguments from anywhere in the statement's domain, or None to draw
+        again. The sweep has ``count`` inputs.
+    expected
+        A function that gives the right result, by another method than the solution's.
+    judge
+        In place of ``expected`` where many results are right: ``judge(result, *case)``
+        returns None, or what is wrong.
+    mistakes
+        Advice, and a function that makes the mistake which the advice is about.
+    """
+
+    cases: Sequence[Case]
+    sweep: Callable[[Draw], Case | None] | None = None
+    count: int = 300
+    expected: Function | None = None
+    judge: Callable[..., str | None] | None = None
+    mistakes: Mapping[str, Function] = field(default_factory=dict)
+    tolerance: Tolerance = field(default_factory=Tolerance)
+
+    def inputs(self, hints: Sequence[float] = (), seed: int = 0) -> list[Case]:
+        rng, cases = random.Random(seed), list(self.cases)
+        while self.sweep and (drawn := len(cases) - len(self.cases)) < self.count:
+            if case := self.sweep(Draw(rng, (drawn + 1) / self.count, hints)):
+                cases.append(case)
+        return sorted(cases, key=_complexity)
+
+    def fault(self, outcome: Outcome, case: Case) -> str | None:
+        """What is wrong with the outcome of one call, if anything."""
+        if outcome.error:
+            return outcome.error
+        if (result := plain(outcome.value)) is None:
+            return "your function returned nothing; is a `return` missing?"
+        with quietly():
+            if self.expected:
+                return self.tolerance.difference(result, self.expected(*case))
+            if holds_text(result):
+                return f"you returned {show(result)}, which holds text; numbers are needed"
+            try:
+                return self.judge(result, *case) if self.judge else None
+            except (TypeError, ValueError, IndexError, OverflowError) as error:
+                return f"you returned {show(result)}, which is not what was asked for: {error}"
+
+    def advice(self, outcomes: Sequence[tuple[Case, Outcome]]) -> str | None:
+        """The advice for the known mistake that gives these very results."""
+
+        def explains(mistake: Function, case: Case, outcome: Outcome) -> bool:
+            try:
+                with quietly():
+                    return not self.tolerance.difference(plain(outcome.value), mistake(*case))
+            except (ArithmeticError, ValueError):  # A mistaken formula may break down here too.
+                return bool(outcome.error)
+
+        for advice, mistake in self.mistakes.items():
+            if all(explains(mistake, *pair) for pair in outcomes):
+                return advice
+        return None
+
+
+@cache
+def exercises_of(chapter: str) -> Mapping[str, Exercise]:
+    """A chapter's checks, which sit beside its solved exercises."""
+    if chapter not in chapters():
+        raise ValueError(f"chapter must be one of {', '.join(chapters())}; got {chapter!r}")
+    return runpy.run_path(str(chapters()[chapter].solved_path.with_suffix(".py")))["EXERCISES"]

@@ -1,0 +1,51 @@
+"""Prove the checks: every mutant of a solution is rejected, unless it is also a right answer."""
+
+import ast
+from dataclasses import replace
+
+import pytest
+
+from coursekit import Checker
+from coursekit.book.contents import chapters
+from coursekit.book.practice import read_practice
+from coursekit.checking.comparing import plain
+from coursekit.checking.exercise import exercises_of
+from coursekit.checking.running import run
+from mutants import mutants
+
+
+def solutions():
+    for chapter in chapters().values():
+        opening, exercises = read_practice(chapter)
+        setup = [cell.source for cell in opening if cell.cell_type == "code"]
+        for cell in (cell for exercise in exercises for cell in exercise.body):
+            if cell.cell_type == "code":
+                *definitions, last = ast.parse(cell.source).body
+                setup = [*setup, *map(ast.unparse, definitions)]
+                name = last.value.args[0].id
+                yield pytest.param(chapter.name, setup, definitions[-1], id=name)
+
+
+@pytest.mark.parametrize(("chapter", "setup", "function"), list(solutions()))
+def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
+    name, namespace = function.name, {}
+    exec("\n".join(setup), namespace)
+    solution, exercise = namespace[name], exercises_of(chapter)[name]
+    # Five times as many inputs, none of them chosen with the check's seed.
+    inputs = replace(exercise, count=5 * exercise.count).inputs(seed=1)
+    right = [None if exercise.judge else solution(*case) for case in inputs]
+    rejected = 0
+    for source in sorted(set(mutants(function))):
+        exec(source, scope := dict(namespace))
+        Checker(chapter)(scope[name])
+        if not capsys.readouterr().out.startswith(f"{name}: correct."):
+            rejected += 1
+            continue
+        for case, result in zip(inputs, right, strict=True):
+            outcome = run(scope[name], case, 60)
+            if exercise.judge:  # Many results are right, so the solution's is no standard.
+                assert not exercise.fault(outcome, case), (source, case)
+            else:
+                fault = exercise.tolerance.difference(plain(outcome.value), result)
+                assert not fault, (source, case)
+    assert rejected >= 2
