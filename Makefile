@@ -9,7 +9,7 @@ WITH := $(VENV)/with-
 # The matrices here are small, and jobs run side by side: more threads only get in the way.
 export OMP_NUM_THREADS ?= 1
 
-.PHONY: book test lint exercises lab pdf bench binder pins clean
+.PHONY: book test lint exercises notebooks lab pdf bench binder pins clean
 
 book: $(WITH)site
 	$(BIN)/jupyter-book build --warningiserror --nitpick --keep-going .
@@ -29,7 +29,12 @@ lint: $(WITH)test
 exercises: $(WITH)site
 	$(BIN)/python -m coursekit exercises
 
+notebooks: book exercises
+	$(BIN)/python -m coursekit chapters
+
+# nbgrader's Validate button would say "Success!" to an untouched notebook.
 lab: $(WITH)student
+	$(BIN)/jupyter-labextension disable --level sys_prefix @jupyter/nbgrader
 	mkdir -p $(VENV)/share/jupyter/lab/settings
 	cp .binder/overrides.json $(VENV)/share/jupyter/lab/settings/
 	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/exercises $(LAB_OPTIONS)

@@ -12,9 +12,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m coursekit")
     parser.add_argument(
         "job",
-        choices=["exercises", "notebooks", "pdf"],
-        help="exercises: rewrite the student notebooks; notebooks: convert chapters and solved "
-        "exercises for nbval; pdf: print the built book",
+        choices=["exercises", "chapters", "notebooks", "pdf"],
+        help="exercises: rewrite the student notebooks; chapters: rewrite the chapters' notebooks "
+        "from the built book; notebooks: convert chapters and solved exercises for nbval; "
+        "pdf: print the built book",
     )
     parser.add_argument("names", nargs="*", metavar="CHAPTER", help="default: every chapter")
     arguments = parser.parse_args()
@@ -32,6 +33,11 @@ def main() -> None:
     for chapter in chosen:
         if arguments.job == "exercises":
             write_text(chapter.student_path, student_notebook(chapter))
+        elif arguments.job == "chapters":
+            from .book.reading import reading_notebook
+
+            notebook = reading_notebook(chapter, build / "html", "../../exercises/")
+            write_text(chapter.notebook_path, notebook)
         else:
             write_text(build / "notebooks" / f"{chapter.name}.ipynb", chapter_notebook(chapter))
             write_text(

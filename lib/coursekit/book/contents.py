@@ -26,6 +26,11 @@ class Chapter:
         return ROOT / "chapters" / f"{self.name}.md"
 
     @property
+    def notebook_path(self) -> Path:
+        """The number keeps its name apart from the exercises', also in a folder of downloads."""
+        return ROOT / "chapters" / "notebooks" / f"{self.number:02}-{self.name}.ipynb"
+
+    @property
     def solved_path(self) -> Path:
         return ROOT / "exercises" / "solved" / f"{self.name}.md"
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from .contents import Chapter
+from .contents import Chapter, chapters
 from .notebooks import WRITTEN_STUB, as_json, read_myst, tags, without_solution
+from .repository import install_code
 
 _BINDER_NOTICE = """\
 **On Binder, your work is not kept.** The session ends after 10 idle minutes and forgets
@@ -82,10 +83,17 @@ def _folded_hint(hint: str) -> list[NotebookNode]:
     return [new_markdown_cell("#### Hint", metadata=folded), new_markdown_cell(hint)]
 
 
+def _relinked(link: re.Match[str]) -> str:
+    if chapter := chapters().get(link[1]):
+        return f"](../chapters/notebooks/{chapter.notebook_path.name}"
+    return link[0].replace("../../", "../")
+
+
 def student_notebook(chapter: Chapter) -> str:
     """The notebook file that students open: plain Jupyter, with hints and no solutions."""
     opening, exercises = read_practice(chapter)
-    cells = [new_markdown_cell(f"{_title(chapter)}\n\n{_BINDER_NOTICE}"), *map(_unsolved, opening)]
+    cells = [new_markdown_cell(f"{_title(chapter)}\n\n{_BINDER_NOTICE}")]
+    cells += [new_code_cell(install_code()), *map(_unsolved, opening)]
     for number, exercise in enumerate(exercises, start=1):
         statement, *rest = map(_unsolved, exercise.body)
         heading = exercise.heading(f"{chapter.number}.{number}")
@@ -95,7 +103,7 @@ def student_notebook(chapter: Chapter) -> str:
         cells += _folded_hint(exercise.hint)
     cells += [new_markdown_cell("## How you did"), new_code_cell("check.summary()")]
     for cell in cells:  # The notebook sits one folder above its source.
-        cell.source = cell.source.replace("](../../", "](../")
+        cell.source = re.sub(r"\]\(\.\./\.\./chapters/([\w-]+)\.md[^)]*", _relinked, cell.source)
     return as_json(cells)
 
 
@@ -128,5 +136,5 @@ def book_page(chapter: Chapter) -> str:
 
 
 def chapter_notebook(chapter: Chapter) -> str:
-    """A chapter as a notebook file, for download and for nbval."""
+    """A chapter's source as a notebook file for nbval, with the book's own assertions."""
     return as_json(read_myst(chapter.path).cells)

@@ -1,4 +1,4 @@
-"""Where the book is hosted, if anywhere, and the Binder links that follow from that."""
+"""Where the book is hosted, if anywhere, and the launch links and installation that follow."""
 
 import os
 import re
@@ -6,7 +6,24 @@ import subprocess
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from .contents import ROOT
+
 _PUBLIC_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
+_INSTALL = """\
+# Installs the course if it is missing, as on Colab. Otherwise it does nothing.
+import importlib.util
+import subprocess
+import sys
+
+COURSE = {source!r}
+if importlib.util.find_spec("coursekit") is None:
+    if not COURSE:
+        raise ModuleNotFoundError(
+            "The course is not installed. Run `make lab` in a copy of its source, or set "
+            "COURSE above to 'git+' and the address of its repository."
+        )
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", COURSE], check=True)
+    importlib.invalidate_caches()"""
 
 
 def _git(root: Path, *arguments: str) -> str:
@@ -32,7 +49,7 @@ def _web_address(remote: str) -> str:
 def repository_url(root: Path) -> str:
     """``BOOK_REPO_URL``, or else the checkout's remote on a public host, or else ""."""
     if given := os.environ.get("BOOK_REPO_URL", "").strip():
-        if not (address := _web_address(given)):
+        if not (address := given if given.startswith("file:///") else _web_address(given)):
             raise ValueError(f"BOOK_REPO_URL must look like https://HOST/OWNER/NAME; got {given!r}")
         return address
     # A copy unpacked inside another checkout must not borrow that checkout's remote.
@@ -55,3 +72,18 @@ def binder_url(repository: str, file: str, reference: str = "HEAD") -> str:
     }.get(parts.netloc, f"git/{quote(repository, safe='')}")
     target = f"urlpath=lab/tree/{quote(file)}"
     return f"https://mybinder.org/v2/{provider}/{quote(reference, safe='')}?{target}"
+
+
+def colab_url(repository: str, file: str, reference: str = "HEAD") -> str:
+    """The link that opens one notebook on Colab, which reads only from GitHub; or else ""."""
+    if (parts := urlsplit(repository)).netloc != "github.com":
+        return ""
+    place = quote(f"{parts.path}/blob/{reference}/{file}")
+    return f"https://colab.research.google.com/github{place}"
+
+
+def install_code() -> str:
+    """The first code of every notebook that a student gets."""
+    repository, reference = repository_url(ROOT), os.environ.get("BOOK_REPO_REF")
+    source = f"git+{repository}" + (f"@{reference}" if reference else "")
+    return _INSTALL.format(source=source if repository else "")

@@ -90,6 +90,8 @@ def slider(
     control = (
         f'<input type="range" min="0" max="{len(values) - 1}" value="{start}" autocomplete="off" '
         f'aria-label="{html.escape(label)}" aria-valuetext="{positions[start]}" '
+        # Without this, JupyterLab takes the arrow keys for moving between cells.
+        'data-lm-suppress-shortcuts="true" '
         f'style="width:55%;vertical-align:middle" oninput="{html.escape(_ON_INPUT)}">'
     )
     markup = (

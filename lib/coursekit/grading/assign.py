@@ -16,6 +16,7 @@ from ..book.notebooks import (
     without_solution,
     write_text,
 )
+from ..book.repository import install_code
 from .assignment import RECORD, Assignment, Item, names_bound
 from .question_bank import BUILT_IN, SETUP, Question, draw_question, question_files
 
@@ -153,7 +154,8 @@ def assign(
     questions = _draw(chosen, seed, private)
     code = hashlib.sha256(repr([q.statement for q in questions]).encode()).hexdigest()[:10]
     items = [_item(question, number, code) for number, question in enumerate(questions, start=1)]
-    assignment = Assignment(code, seed, [chapter.name for chapter in chosen], SETUP, items)
+    setup = f"{install_code()}\n\n{SETUP}"
+    assignment = Assignment(code, seed, [chapter.name for chapter in chosen], setup, items)
     introduction = _introduction(assignment, chosen)
     files = {
         "assignment.ipynb": _notebook(assignment, introduction),

@@ -1,4 +1,4 @@
-"""Put a Binder link and a notebook download under the title of every page that runs."""
+"""Put launch links and a notebook download under the title of every page that runs."""
 
 import os
 from html import escape
@@ -8,10 +8,11 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..book.contents import chapters
+from ..book.contents import ROOT, chapters
 from ..book.notebooks import write_text
-from ..book.practice import chapter_notebook, student_notebook
-from ..book.repository import binder_url, repository_url
+from ..book.practice import student_notebook
+from ..book.reading import reading_notebook
+from ..book.repository import binder_url, colab_url, repository_url
 
 
 def _find_repository(app: Sphinx, config: Config) -> None:
@@ -24,16 +25,16 @@ def _add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     if app.builder.format != "html" or name not in chapters():
         return
     chapter, is_exercises = chapters()[name], folder == "exercises/solved"
-    download = f"notebooks/{'exercises' if is_exercises else 'chapters'}/{name}.ipynb"
-    notebook = student_notebook(chapter) if is_exercises else chapter_notebook(chapter)
-    write_text(Path(app.outdir) / download, notebook)
-
+    notebook = chapter.student_path if is_exercises else chapter.notebook_path
     top = "../" * page.count("/")
-    links = [f'<a href="{top}{download}" download>Download the notebook</a>']
-    if repository := app.config.course_repository:
-        file = f"exercises/{name}.ipynb" if is_exercises else f"{page}.md"
-        address = binder_url(repository, file, app.config.course_reference)
-        links.insert(0, f'<a href="{escape(address)}">Launch on Binder</a>')
+    download = f"{top}notebooks/{'exercises' if is_exercises else 'chapters'}/{notebook.name}"
+    links = []
+    if (repository := app.config.course_repository).startswith("https://"):
+        place = repository, notebook.relative_to(ROOT).as_posix(), app.config.course_reference
+        links.append(f'<a href="{escape(binder_url(*place))}">Launch on Binder</a>')
+        if colab := colab_url(*place):
+            links.append(f'<a href="{escape(colab)}">Open in Colab</a>')
+    links.append(f'<a href="{download}" download>Download the notebook</a>')
     links.append(
         f'<a href="{top}chapters/index.html#running">Run it locally with <code>make lab</code></a>'
     )
@@ -42,8 +43,23 @@ def _add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     title.parent.insert(title.parent.index(title) + 1, bar)
 
 
+def _write_downloads(app: Sphinx, error: Exception | None) -> None:
+    if error is not None or app.builder.format != "html":
+        return
+    site = Path(app.outdir)
+    for name, chapter in chapters().items():
+        if f"exercises/solved/{name}" in app.env.found_docs:
+            write_text(site / f"notebooks/exercises/{name}.ipynb", student_notebook(chapter))
+        if f"chapters/{name}" in app.env.found_docs:
+            notebook = reading_notebook(chapter, site, exercises="")
+            # The second address is the one that release 0.1.0 published.
+            for file in (chapter.notebook_path.name, f"{name}.ipynb"):
+                write_text(site / "notebooks/chapters" / file, notebook)
+
+
 def connect(app: Sphinx) -> None:
     app.add_config_value("course_repository", "", "html")
     app.add_config_value("course_reference", "HEAD", "html")
     app.connect("config-inited", _find_repository)
     app.connect("doctree-resolved", _add_links)
+    app.connect("build-finished", _write_downloads)

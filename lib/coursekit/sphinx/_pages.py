@@ -1,6 +1,7 @@
 """Generate exercise pages, and run pages again when the code behind them changes."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -17,6 +18,11 @@ def _expand_exercises(app: Sphinx, page: str, source: list[str]) -> None:
     folder, _, name = page.rpartition("/")
     if folder == "exercises/solved":
         source[0] = book_page(chapters()[name])
+
+
+def _link_to_exercise_pages(app: Sphinx, page: str, source: list[str]) -> None:
+    """A chapter's source links to the student's notebook, which is right in JupyterLab."""
+    source[0] = re.sub(r"\]\((\.\./exercises)/([\w-]+)\.ipynb\)", r"](\1/solved/\2.md)", source[0])
 
 
 def _run_to_the_end(app: Sphinx, page: str, source: list[str]) -> None:
@@ -57,6 +63,7 @@ def _outdated(
 
 def connect(app: Sphinx) -> None:
     app.connect("source-read", _expand_exercises)
+    app.connect("source-read", _link_to_exercise_pages)
     app.connect("source-read", _run_to_the_end)
     app.connect("build-finished", _forget_if_warned)
     app.connect("env-get-outdated", _outdated)

@@ -1,0 +1,101 @@
+"""A chapter as a plain notebook, for JupyterLab, VS Code and Colab.
+
+It is made from the built page, where references, numbers and captions are already resolved and
+the book's own assertions are left out.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from .contents import Chapter, chapters
+from .notebooks import as_json
+from .repository import install_code
+
+_NOTICE = """\
+Choose *Run → Run All Cells*, then change anything you like. The text and its numbers describe the
+code as it first stands. Code that only draws a figure is folded: click it to open it. On Binder or
+Colab, download a copy to keep your work."""
+
+
+class _Markdown(MarkdownConverter):
+    """Links lead to other notebooks. ``exercises`` is the way from here to theirs."""
+
+    def __init__(self, exercises: str) -> None:
+        super().__init__(heading_style="atx", bullets="-", wrap=True, wrap_width=None)
+        self._exercises = exercises
+
+    def convert_a(self, el: Any, text: str, parent_tags: Any) -> str:
+        address = el.get("href", "")
+        page = PurePosixPath(address.partition("#")[0])
+        if address.startswith("http"):
+            return f"[{text}]({address})"
+        if page.stem not in chapters():
+            return text
+        if page.parent.name == "solved":
+            return f"[{text}]({self._exercises}{page.stem}.ipynb)"
+        return f"[{text}]({chapters()[page.stem].notebook_path.name})"
+
+    def convert_span(self, el: Any, text: str, parent_tags: Any) -> str:
+        is_math = "math" in el.get("class", [])
+        return f"${' '.join(el.get_text()[2:-2].split())}$" if is_math else text
+
+    def convert_div(self, el: Any, text: str, parent_tags: Any) -> str:
+        if "math" in el.get("class", []):
+            number, _, formula = el.get_text().strip().removesuffix(r"\]").partition(r"\[")
+            formula = re.sub(r"\\(begin|end)\{split\}", "", formula).strip()
+            tag = rf" \tag{{{number.strip('()')}}}" if number else ""
+            return f"\n\n$$\n{formula}{tag}\n$$\n\n"
+        is_box = "admonition" in el.get("class", [])
+        return self.convert_details(el, text, parent_tags) if is_box else f"\n\n{text}\n\n"
+
+    def convert_details(self, el: Any, text: str, parent_tags: Any) -> str:
+        lines = re.sub(r"\n{3,}", "\n\n", text.strip()).splitlines()
+        return "\n\n" + "".join(f"> {line}".rstrip() + "\n" for line in lines) + "\n"
+
+    def convert_p(self, el: Any, text: str, parent_tags: Any) -> str:
+        if "admonition-title" in el.get("class", []):
+            return self.convert_summary(el, text, parent_tags)
+        return f"\n\n{text.strip()}\n\n"
+
+    def convert_summary(self, el: Any, text: str, parent_tags: Any) -> str:
+        return f"\n\n**{' '.join(text.split())}**\n\n"
+
+
+def _cells(section: Tag, markdown: _Markdown) -> Iterator[NotebookNode]:
+    for block in section.find_all(recursive=False):
+        if block.name == "section":
+            yield from _cells(block, markdown)
+        elif "cell" not in block.get_attribute_list("class"):
+            yield new_markdown_cell(markdown.convert(str(block)).strip())
+        elif code := block.select_one(".cell_input pre"):
+            folded = {"jupyter": {"source_hidden": True}} if block.find("details") else {}
+            yield new_code_cell(code.get_text().strip(), metadata=folded)
+            if caption := block.find("figcaption"):
+                text = markdown.convert(caption.decode_contents()).strip()
+                yield new_markdown_cell(re.sub(r"^Fig\. [\d.]+", r"**\g<0>**", text))
+
+
+def reading_notebook(chapter: Chapter, site: Path, exercises: str) -> str:
+    """The notebook file. Its link to the exercises begins with the folder ``exercises``."""
+    page = (site / "chapters" / f"{chapter.name}.html").read_text(encoding="utf-8")
+    (article,) = BeautifulSoup(page, "html.parser").select("article.bd-article")
+    for extra in article.select(".headerlink, .course-launch, svg"):
+        extra.decompose()
+    cited = sorted({str(link["title"]) for link in article.select(".bibtex-citation a[title]")})
+    title, *rest = _cells(article.select("section")[0], _Markdown(exercises))
+    cells = [new_markdown_cell(f"{title.source}\n\n{_NOTICE}"), new_code_cell(install_code())]
+    for cell in (cell for cell in rest if cell.source):
+        if cell.cell_type == cells[-1].cell_type == "markdown" and cell.source[0] != "#":
+            cells[-1].source += f"\n\n{cell.source}"
+        else:
+            cells.append(cell)
+    if cited:
+        cells.append(new_markdown_cell("\n- ".join(["## References\n", *cited])))
+    return as_json(cells)
