@@ -1,13 +1,10 @@
 """`make binder`: what can be shown about Binder without Docker."""
 
-import json
 import os
 import re
-import secrets
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -15,17 +12,10 @@ from playwright.sync_api import expect
 
 from coursekit.book.browser import chromium
 from coursekit.book.contents import ROOT
+from lab_server import OPTIONS, run_all, serving
 
 pytestmark = pytest.mark.binder
 UV = Path(sys.executable).with_name("uv")
-LAB_OPTIONS = (
-    "--no-browser",
-    "--allow-root",
-    "--ip=127.0.0.1",
-    "--port=0",
-    "--log-level=WARN",
-    "--LabApp.extension_manager=readonly",  # The default one lists packages over the network.
-)
 
 
 @pytest.fixture(scope="module")
@@ -49,14 +39,9 @@ def test_repo2docker_accepts_the_repository(clone):
 @pytest.fixture(scope="module")
 def lab(clone):
     """JupyterLab on loopback, in an environment made from `.binder/` alone."""
-    home, token = clone.parent, secrets.token_hex()
+    home = clone.parent
     programs = home / "env/bin"
-    settings = os.environ | {
-        "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
-        "JUPYTER_CONFIG_DIR": str(home / "config"),
-        "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
-        "JUPYTER_TOKEN": token,
-    }
+    path = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     for command in (
         [sys.executable, "-m", "venv", home / "env"],
         [programs / "pip", "install", "-q", "notebook==7.4.*"],  # As in Binder's base image.
@@ -64,29 +49,9 @@ def lab(clone):
         [programs / "pip", "check"],
         ["bash", ".binder/postBuild"],
     ):
-        subprocess.run(command, cwd=clone, env=settings, check=True)
-    start = [programs / "jupyter-lab", *LAB_OPTIONS]
-    with subprocess.Popen(
-        start, cwd=clone, env=settings, stdin=subprocess.DEVNULL, start_new_session=True
-    ) as server:
-        try:
-            deadline = time.monotonic() + 120
-            while not (records := list(home.glob("runtime/jpserver-*.json"))):
-                assert server.poll() is None, "JupyterLab stopped"
-                assert time.monotonic() < deadline, "JupyterLab did not start"
-                time.sleep(0.5)
-            time.sleep(1)
-            address = json.loads(records[0].read_text())["url"]
-            yield lambda file: f"{address}lab/tree/{file}?token={token}&reset"
-        finally:
-            server.terminate()
-
-
-def open_and_run(page, address):
-    page.goto(address)
-    page.get_by_text(re.compile(r"Python 3.*\| Idle")).wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menu").get_by_text("Run All Cells", exact=True).click()
+        subprocess.run(command, cwd=clone, env=os.environ | path, check=True)
+    with serving([programs / "jupyter-lab", *OPTIONS], clone, home, **path) as address:
+        yield address
 
 
 def test_a_student_reads_a_chapter_and_answers_an_exercise(lab, tmp_path):
@@ -95,7 +60,8 @@ def test_a_student_reads_a_chapter_and_answers_an_exercise(lab, tmp_path):
         # Tall, because JupyterLab draws only the cells in view.
         page = browser.new_page(viewport={"width": 1200, "height": 9000})
         page.set_default_timeout(120_000)
-        open_and_run(page, lab("chapters/bayes-classifier.md"))
+        page.goto(lab("chapters/notebooks/01-bayes-classifier.ipynb"))
+        run_all(page)
         notebook = page.locator(".jp-NotebookPanel:visible")
         control = notebook.locator("input[type=range]")
         control.press("Home")
@@ -105,7 +71,8 @@ def test_a_student_reads_a_chapter_and_answers_an_exercise(lab, tmp_path):
         assert "prf:theorem" not in notebook.inner_text()
         page.screenshot(path=tmp_path / "chapter.png")
 
-        open_and_run(page, lab("exercises/bayes-classifier.ipynb"))
+        page.goto(lab("exercises/bayes-classifier.ipynb"))
+        run_all(page)
         expect(notebook).to_contain_text("0 of 5 coded exercises correct")
         editor = notebook.locator(".jp-CodeCell .cm-content", has_text="def bayes_risk")
         for answer, verdict in (

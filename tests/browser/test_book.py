@@ -1,7 +1,6 @@
 """Every page of the built book, in Chromium. `make test` builds the book first."""
 
 import gzip
-import os
 import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
@@ -11,7 +10,7 @@ import yaml
 from axe_playwright_python.sync_playwright import Axe
 from pypdf import PdfReader
 
-from coursekit.book.browser import HOW_TO_INSTALL, chromium, find_chromium, serve, visit
+from coursekit.book.browser import serve, visit
 from coursekit.book.contents import ROOT, chapters
 from coursekit.book.pdf import print_book
 from coursekit.book.practice import read_practice
@@ -21,21 +20,12 @@ TOC = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
-if find_chromium() is None and not os.environ.get("REQUIRE_CHROMIUM"):
-    pytest.skip(HOW_TO_INSTALL, allow_module_level=True)
-
 
 @pytest.fixture(scope="module")
 def site():
     assert (HTML / "index.html").exists(), "run `make book` first"
     with serve(HTML) as address:
         yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as instance:
-        yield instance
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from coursekit.book.contents import ROOT
-from coursekit.book.repository import binder_url, repository_url
+from coursekit.book.repository import binder_url, colab_url, repository_url
 
 CHAPTER = """---
 jupytext: {text_representation: {extension: .md, format_name: myst}}
@@ -110,3 +110,10 @@ def test_binder_address():
     assert binder_url("https://github.com/OWNER/NAME", "exercises/a.ipynb", "v1/x") == (
         "https://mybinder.org/v2/gh/OWNER/NAME/v1%2Fx?urlpath=lab/tree/exercises/a.ipynb"
     )
+
+
+def test_colab_address():
+    assert colab_url("https://github.com/OWNER/NAME", "exercises/a.ipynb", "main") == (
+        "https://colab.research.google.com/github/OWNER/NAME/blob/main/exercises/a.ipynb"
+    )
+    assert colab_url("https://gitlab.com/OWNER/NAME", "exercises/a.ipynb") == ""

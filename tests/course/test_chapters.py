@@ -23,7 +23,7 @@ def test_opening_agrees_with_front_matter(chapter):
 def test_ends_with_summary_and_exercises(chapter):
     last_section = chapter.path.read_text(encoding="utf-8").rsplit("\n## ", 1)[1]
     assert last_section.startswith("Summary")
-    assert f"../exercises/solved/{chapter.name}.md" in last_section
+    assert f"../exercises/{chapter.name}.ipynb" in last_section
 
 
 def test_links_call_chapters_by_their_numbers(chapter):

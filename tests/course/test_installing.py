@@ -5,9 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
 
-from coursekit.book.contents import ROOT
+from coursekit.book import repository
+from coursekit.book.contents import ROOT, chapters
+from coursekit.book.practice import student_notebook
+from coursekit.grading.cli import main
 
 UV = Path(sys.executable).with_name("uv")
 
@@ -38,3 +42,30 @@ def test_readme_example(tmp_path, source):
         command = python.with_name("surrogate-course")
         run(command, "assign", "--chapters", "3", "--out", "week", cwd=tmp_path)
         assert "ψ-transform" in (tmp_path / "week/assignment.ipynb").read_text(encoding="utf-8")
+
+
+def code_of(notebook):
+    cells = nbformat.reads(notebook, 4).cells
+    return [cell.source for cell in cells if cell.cell_type == "code"]
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is not a git checkout")
+def test_a_notebook_installs_the_course_in_an_empty_environment(tmp_path, monkeypatch):
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    python, chapter = tmp_path / "env/bin/python", chapters()["bayes-classifier"]
+    with monkeypatch.context() as patch:
+        patch.setattr(repository, "repository_url", lambda root: "")
+        unhosted = [python, "-I", "-c", repository.install_code()]
+        assert "make lab" in subprocess.run(unhosted, capture_output=True, text=True).stderr
+
+    monkeypatch.setenv("BOOK_REPO_URL", ROOT.as_uri())
+    monkeypatch.delenv("BOOK_REPO_REF", raising=False)
+    monkeypatch.setenv("PIP_CONSTRAINT", str(ROOT / "requirements.txt"))
+    printed = run(python, "-I", "-c", "\n".join(code_of(student_notebook(chapter))), cwd=tmp_path)
+    assert "0 of 5 coded exercises correct." in printed
+
+    # Now that the course is present, an address that leads nowhere is never tried.
+    monkeypatch.setenv("BOOK_REPO_URL", (tmp_path / "nowhere").as_uri())
+    main(["assign", "--chapters", "1", "--out", str(tmp_path / "week")])
+    first = code_of((tmp_path / "week/assignment.ipynb").read_text(encoding="utf-8"))[0]
+    assert "nowhere" in first and run(python, "-I", "-c", first, cwd=tmp_path) == ""

@@ -9,6 +9,7 @@ from coursekit import Checker
 from coursekit.book.contents import chapters
 from coursekit.book.practice import read_practice, student_notebook
 from coursekit.checking.exercise import exercises_of
+from notebook_text import without_address
 
 pytestmark = pytest.mark.parametrize("chapter", chapters().values(), ids=list(chapters()))
 
@@ -33,8 +34,8 @@ def test_exercises_are_complete_and_varied(chapter):
 
 
 def test_committed_notebook_is_up_to_date(chapter):
-    committed = chapter.student_path.read_text(encoding="utf-8")
-    assert committed == student_notebook(chapter), "run `make exercises`"
+    committed = without_address(chapter.student_path.read_text(encoding="utf-8"))
+    assert committed == without_address(student_notebook(chapter)), "run `make exercises`"
 
 
 def test_student_notebook_is_plain_and_unsolved(chapter):

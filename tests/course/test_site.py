@@ -10,20 +10,27 @@ import pytest
 import surrogate_risk as sr
 from coursekit.book.contents import ROOT, chapters
 from coursekit.grading.question_bank import BUILT_IN, draw_question
+from notebook_text import without_address
 
 HTML = ROOT / "_build/html"
 
 
 @pytest.mark.parametrize("chapter", chapters().values(), ids=list(chapters()))
 def test_pages_offer_their_notebooks(chapter):
-    for folder, kind in (("chapters", "chapters"), ("exercises/solved", "exercises")):
+    for folder, kind, notebook in (
+        ("chapters", "chapters", chapter.notebook_path),
+        ("exercises/solved", "exercises", chapter.student_path),
+    ):
         page = (HTML / folder / f"{chapter.name}.html").read_text(encoding="utf-8")
-        download = f"notebooks/{kind}/{chapter.name}.ipynb"
+        download = f"notebooks/{kind}/{notebook.name}"
         assert download in page
         nbformat.validate(nbformat.read(HTML / download, 4))
+        assert (HTML / f"notebooks/{kind}/{chapter.name}.ipynb").exists(), "a released address"
         for file in re.findall(r"urlpath=lab/tree/([^\"]+)", page):
-            assert (ROOT / file).is_file()
-    assert (HTML / download).read_bytes() == chapter.student_path.read_bytes()
+            assert ROOT / file == notebook
+    assert chapter.notebook_path.name != chapter.student_path.name
+    texts = [path.read_text(encoding="utf-8") for path in (HTML / download, chapter.student_path)]
+    assert without_address(texts[0]) == without_address(texts[1])
 
 
 def test_no_graded_question_reaches_the_site():

@@ -9,9 +9,11 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from .contents import KERNEL
+from .repository import install_code
 
 STUB = "raise NotImplementedError  # Replace this line with your answer."
 WRITTEN_STUB = "*Your answer:* double-click here and type."
+FOLDED = {"jupyter": {"source_hidden": True}}
 
 
 def read_myst(path: Path) -> NotebookNode:
@@ -38,6 +40,10 @@ def without_solution(source: str) -> str:
 
 def without_hidden_tests(source: str) -> str:
     return _cleared(source, ClearHiddenTests(enforce_metadata=False))
+
+
+def install_cell() -> NotebookNode:
+    return nbformat.v4.new_code_cell(install_code(), metadata=FOLDED)
 
 
 def as_json(cells: list[NotebookNode], **metadata: object) -> str:

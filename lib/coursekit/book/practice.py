@@ -7,8 +7,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from .contents import Chapter, chapters
-from .notebooks import WRITTEN_STUB, as_json, read_myst, tags, without_solution
-from .repository import install_code
+from .notebooks import WRITTEN_STUB, as_json, install_cell, read_myst, tags, without_solution
 
 _BINDER_NOTICE = """\
 **On Binder, your work is not kept.** The session ends after 10 idle minutes and forgets
@@ -93,7 +92,7 @@ def student_notebook(chapter: Chapter) -> str:
     """The notebook file that students open: plain Jupyter, with hints and no solutions."""
     opening, exercises = read_practice(chapter)
     cells = [new_markdown_cell(f"{_title(chapter)}\n\n{_BINDER_NOTICE}")]
-    cells += [new_code_cell(install_code()), *map(_unsolved, opening)]
+    cells += [install_cell(), *map(_unsolved, opening)]
     for number, exercise in enumerate(exercises, start=1):
         statement, *rest = map(_unsolved, exercise.body)
         heading = exercise.heading(f"{chapter.number}.{number}")

@@ -15,8 +15,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from .contents import Chapter, chapters
-from .notebooks import as_json
-from .repository import install_code
+from .notebooks import FOLDED, as_json, install_cell
 
 _NOTICE = """\
 Choose *Run → Run All Cells*, then change anything you like. The text and its numbers describe the
@@ -49,9 +48,11 @@ class _Markdown(MarkdownConverter):
     def convert_div(self, el: Any, text: str, parent_tags: Any) -> str:
         if "math" in el.get("class", []):
             number, _, formula = el.get_text().strip().removesuffix(r"\]").partition(r"\[")
-            formula = re.sub(r"\\(begin|end)\{split\}", "", formula).strip()
+            formula = re.sub(r"\\(begin|end)\{split\}", "", " ".join(formula.split()))
             tag = rf" \tag{{{number.strip('()')}}}" if number else ""
-            return f"\n\n$$\n{formula}{tag}\n$$\n\n"
+            # On one line, or a quotation's > marks enter the formula. The star stops JupyterLab's
+            # MyST extension from adding numbers of its own.
+            return f"\n\n$$\\begin{{equation*}} {formula}{tag}\\end{{equation*}}$$\n\n"
         is_box = "admonition" in el.get("class", [])
         return self.convert_details(el, text, parent_tags) if is_box else f"\n\n{text}\n\n"
 
@@ -75,7 +76,7 @@ def _cells(section: Tag, markdown: _Markdown) -> Iterator[NotebookNode]:
         elif "cell" not in block.get_attribute_list("class"):
             yield new_markdown_cell(markdown.convert(str(block)).strip())
         elif code := block.select_one(".cell_input pre"):
-            folded = {"jupyter": {"source_hidden": True}} if block.find("details") else {}
+            folded = FOLDED if block.find("details") else {}
             yield new_code_cell(code.get_text().strip(), metadata=folded)
             if caption := block.find("figcaption"):
                 text = markdown.convert(caption.decode_contents()).strip()
@@ -90,7 +91,7 @@ def reading_notebook(chapter: Chapter, site: Path, exercises: str) -> str:
         extra.decompose()
     cited = sorted({str(link["title"]) for link in article.select(".bibtex-citation a[title]")})
     title, *rest = _cells(article.select("section")[0], _Markdown(exercises))
-    cells = [new_markdown_cell(f"{title.source}\n\n{_NOTICE}"), new_code_cell(install_code())]
+    cells = [new_markdown_cell(f"{title.source}\n\n{_NOTICE}"), install_cell()]
     for cell in (cell for cell in rest if cell.source):
         if cell.cell_type == cells[-1].cell_type == "markdown" and cell.source[0] != "#":
             cells[-1].source += f"\n\n{cell.source}"
