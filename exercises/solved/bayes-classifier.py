@@ -89,7 +89,7 @@ EXERCISES = {
             (np.array([1.0, 2.0, 3.0]), np.array([1, -1, -1])),
             (np.array([1.0, 2.0, 3.0]), np.array([1, 1, 1])),
         ],
-        sweep=lambda draw: (draw.array(n := draw.size(25), -1e6, 1e6, 0, 1), draw.labels(n)),
+        sweep=lambda draw: (draw.array(n := draw.size(25), -1e12, 1e12, 0, 1), draw.labels(n)),
         count=600,
         expected=lambda x, y: _mistakes_at(np.append(x, np.inf), x, y),
         mistakes={

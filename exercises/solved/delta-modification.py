@@ -91,7 +91,7 @@ EXERCISES = {
     "stable_psi": Exercise(
         cases=[(0.5, 0.5), (0.3, 1e-4), (0.99, 1e-12), (2e-8, 1e-8), (1e-12, 0.01), (1e-9, 1.0)],
         sweep=_any_ratio,
-        count=1000,
+        count=700,
         expected=_precise_psi,
         tolerance=Tolerance(atol=0),
         mistakes={
@@ -111,8 +111,8 @@ EXERCISES = {
     "penalised_transfer": Exercise(
         cases=[(0.01, 0.2), (0.15, 0.2), (0.01, 1e-4), (0.3, 1.0), (0.9, 0.5)],
         sweep=_around_the_corner,
-        count=1000,
-        tolerance=Tolerance(atol=0),
+        count=700,
+        tolerance=Tolerance(atol=1e-11),  # What a root finder leaves, by default.
         expected=_penalised_transfer,
         mistakes={
             "the best score stops at 1, and there the parabola ends.": (

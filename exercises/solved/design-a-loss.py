@@ -41,9 +41,14 @@ def _judge_order(
 ) -> str | None:
     if not isinstance(formula, sympy.Expr):
         return "a SymPy expression in z is needed"
-    loss = sr.MarginLoss(formula)
-    if not (sr.is_convex(loss) and sr.is_calibrated(loss)):
-        return "your loss must be convex and calibrated"
+    try:
+        loss = sr.MarginLoss(formula)
+    except ValueError as error:
+        return f"your {error}"
+    if not sr.is_convex(loss):
+        return "your loss is not convex"
+    if not (verdict := sr.calibration(loss)):
+        return f"your loss is not calibrated: {verdict.reason}"
     for name, found, wanted in (
         ("intensity", sr.intensity(loss), intensity),
         ("conductivity", sr.conductivity(loss), conductivity),
@@ -169,7 +174,7 @@ EXERCISES = {
         },
     ),
     "critical_distance": Exercise(
-        cases=[(0.2,), (0.03,), (0.3,), (0.4,)],
+        cases=[(0.2,), (0.03,), (0.333,), (0.334,), (0.4,)],
         sweep=lambda draw: (draw.pick(draw.real(1e-4, 0.499), draw.real(0.2, 0.499, 1 / 3)),),
         count=60,
         expected=_critical_distance,

@@ -74,8 +74,8 @@ def _two_bounds(draw: Draw) -> Case | None:
 def _demand(draw: Draw) -> Case | None:
     psi = draw.pick(hinge_psi, exponential_psi, steep_psi)
     case = draw.real(1e-3, 0.99), draw.real(0.01, 100), draw.real(0.25, 2, 0.5, 1)
-    if draw.pick(True, False, False, False):  # The target is met exactly, even in floats.
-        return hinge_psi, draw.pick(0.5, 0.25, 0.125), draw.pick(1, 2, 4.0), draw.pick(0.5, 1)
+    if draw.pick(True, False, False, False):  # The target is met exactly, or only just missed.
+        return hinge_psi, draw.pick(0.5, 0.25), draw.pick(1, 2, 4.0, 1.000001), draw.pick(0.5, 1)
     exact = (case[1] / psi(case[0])) ** (1 / case[2])
     # Any closer to a whole number, and rounding error would decide the answer.
     return (psi, *case) if exact < 1e8 and abs(exact - round(exact)) > 1e-8 * exact else None

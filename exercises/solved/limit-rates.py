@@ -30,7 +30,7 @@ def _judge_overconfident(score: float, eta: float, target: float) -> str | None:
 
 def _extremes(mass: Array, eta: Array, eta_bar: Array, together: bool = False) -> tuple[float, ...]:
     """The least and greatest 0-1 risk over every way of nudging the limit."""
-    nudges = [-1e-9, 1e-9] if together else product([-1e-9, 1e-9], repeat=len(mass))
+    nudges = [-1e-14, 1e-14] if together else product([-1e-14, 1e-14], repeat=len(mass))
     risks = [mass @ np.where(eta_bar + np.array(nudge) > 0.5, 1 - eta, eta) for nudge in nudges]
     return float(min(risks)), float(max(risks))
 
@@ -64,6 +64,7 @@ EXERCISES = {
     "easy_distance": Exercise(
         cases=[()],
         expected=lambda: 1 - sympy.exp(-mu * sympy.log(2)),
+        tolerance=Tolerance(domain={"mu": (1e-6, 100)}),
         mistakes={
             "the logistic loss is in base 2.": lambda: 1 - sympy.exp(-mu),
             "that is the probability; the distance is its gap from 1.": lambda: 2**-mu,

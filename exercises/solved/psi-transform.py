@@ -106,6 +106,7 @@ EXERCISES = {
             (np.array([0, 0.25, 0.5, 1]), np.array([0, 0.05, 0.2, 1])),
         ],
         sweep=_graph,
+        count=150,
         tolerance=Tolerance(atol=1e-9),
         expected=_highest_lines,
         mistakes={

@@ -61,7 +61,7 @@ EXERCISES = {
     "heavy_link": Exercise(
         cases=[()],
         expected=lambda: _link_of(sympy.sqrt(1 + z**2) - z),
-        tolerance=Tolerance(domain={"z": (-40, 40)}),
+        tolerance=Tolerance(domain={"z": (-1e4, 1e4)}),
         mistakes={
             "that is the probability of −1; the margin loss is φ(z) = ℓ(−z).": (
                 lambda: _link_of(sympy.sqrt(1 + z**2) + z)

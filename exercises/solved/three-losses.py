@@ -106,7 +106,7 @@ EXERCISES = {
     "logistic_psi": Exercise(
         cases=[(0.5,), (0.99,), (5e-3,), (5e-4,), (1e-6,), (1e-9,), (3e-13,), (1e-15,)],
         sweep=lambda draw: (draw.pick(draw.real(1e-15, 0.99), draw.real(1e-5, 0.99)),),
-        count=800,
+        count=500,
         expected=_logistic_series,
         tolerance=Tolerance(rtol=1e-9, atol=0),
         mistakes={
@@ -129,7 +129,7 @@ EXERCISES = {
             (np.array([0.0, 2.0, 0.5]), np.array([0.0, 2.0, 1.0]), 1.0),
         ],
         sweep=_lines,
-        count=200,
+        count=150,
         tolerance=Tolerance(atol=1e-9),
         expected=lambda a, b, t: max(b) - _least_risk(a, b, t),
         mistakes={

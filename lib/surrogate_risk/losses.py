@@ -226,10 +226,12 @@ def as_loss(loss: LossLike) -> MarginLoss:
         return loss
     if isinstance(loss, str | sympy.Expr):
         return MarginLoss(loss)
+    if callable(loss) and loss in _CATALOGUE:
+        raise TypeError(f"loss must be called: write {loss.__name__}(), not {loss.__name__}")
     raise TypeError(
         f"loss must be a MarginLoss, a name or a formula in z; got {reprlib.repr(loss)}. Write"
         ' MarginLoss("max(0, 1 - z)^2") for lambda z: np.maximum(0, 1 - z)**2, and call a'
-        " catalogue function: hinge(), not hinge."
+        " family, as in delta_hinge(0.5)."
     )
 
 

@@ -18,6 +18,7 @@ SCORES = np.array([-np.inf, -1e5, -300, -2, 0, 0.3, 300, 1e5, np.inf])
         (sr.exponential(), expit(2 * SCORES)),
         (sr.savage(), expit(2 * SCORES)),
         (sr.squared(), np.clip((1 + SCORES) / 2, 0, 1)),
+        ("where(z < -2, 9 + 6*log(-1 - z), (1 - z)_+^2)", np.clip((1 + SCORES) / 2, 0, 1)),
         (sr.modified_huber(), np.clip((1 + SCORES) / 2, 0, 1)),
     ],
 )
@@ -31,6 +32,8 @@ def test_links_at_every_score(loss, expected):
         (sr.hinge(), "kink at z = 1"),
         ("max(exp(-z), 2 - 3z)", "kink"),
         (sr.sigmoid(), "share one best score"),
+        ("-log(clip(sigmoid(z), 1e-3, 1 - 1e-3))", "share one best score"),
+        ("-log(sigmoid(z).clamp(min=1e-12))", "share one best score"),
         (sr.perceptron(), "not calibrated"),
     ],
 )

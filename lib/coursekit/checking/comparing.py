@@ -17,11 +17,11 @@ _brief.maxother = _brief.maxstring = 120
 def show(value: Any) -> str:
     """A value as a student would type it, shortened if long."""
     if isinstance(value, np.ndarray):
-        if value.ndim == 0:
-            return show(value.item())
-        return f"[{', '.join(map(show, value[:40]))}{', ...' * (len(value) > 40)}]"
+        return show(value.tolist())
     if isinstance(value, float | np.floating):
         return str(float(f"{value:.12g}"))  # With its decimal point, to tell it from an integer.
+    if isinstance(value, list):
+        return f"[{', '.join(map(show, value[:40]))}{', ...' * (len(value) > 40)}]"
     if isinstance(value, tuple):
         return f"({', '.join(map(show, value))})"
     if isinstance(value, sympy.Basic):
@@ -32,11 +32,11 @@ def show(value: Any) -> str:
 
 
 def plain(value: Any) -> Any:
-    """SymPy's tuples and vectors as Python's tuples."""
+    """SymPy's tuples and vectors as Python's."""
     if isinstance(value, sympy.MatrixBase):
-        return tuple(value) if 1 in value.shape else value.tolist()
+        return list(value) if 1 in value.shape else value.tolist()
     if isinstance(value, tuple | list | sympy.Tuple | sympy.NDimArray):
-        return tuple(map(plain, value))
+        return (list if isinstance(value, list) else tuple)(map(plain, value))
     return value
 
 

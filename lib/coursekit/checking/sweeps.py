@@ -30,13 +30,13 @@ class Draw:
         if kind < 0.15:
             value = self.pick(low, high, *special)
         elif kind < 0.27 and (hints := [hint for hint in self._hints if low <= hint <= high]):
-            value = self.pick(*hints) * self.pick(1, 1, 0.99, 1.01, 0.7, 1.4)
+            value = self.pick(*hints) * self.pick(1, 1, 0.999, 1.001, 0.99, 1.01, 0.7, 1.4)
         elif kind < 0.45:  # A round number, as in a textbook.
             value = self.pick(rng.randint(1, 9) / 10, rng.randint(1, 7) / 8, rng.randint(-5, 5))
         elif kind < 0.8 and low > 0:
             value = float(f"{math.exp(rng.uniform(math.log(low), math.log(high))):.2e}")
         elif kind < 0.9:  # Close to an end or a special value, on any scale.
-            step = float(f"{min(high - low, 1e3) * 10 ** rng.uniform(-6, 0):.1e}")
+            step = float(f"{min(high - low, 1e3) * 10 ** rng.uniform(-9, 0):.1e}")
             value = float(f"{self.pick(low, high, *special) + self.pick(step, -step):.12g}")
         else:
             value = math.nan
@@ -63,6 +63,8 @@ class Draw:
         values = [self.real(low, high, *special) for _ in range(size)]
         if kind < 0.4:
             values = [self.pick(*values[: size // 2 + 1]) for _ in range(size)]
+        if 0.33 < kind < 0.4:  # Nearly tied is not tied.
+            values = [min(value + abs(value) * self.pick(0, 1e-9), high) for value in values]
         return np.array(values, dtype=float)
 
     def labels(self, size: int, negative: int = -1) -> Array:

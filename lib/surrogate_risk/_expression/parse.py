@@ -64,6 +64,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "logaddexp": lambda first, second: first + _softplus(second - first),
     "softplus": _softplus,
     "where": _where,
+    "zeros_like": lambda value: sympy.S.Zero,
+    "clamp_min": lambda value, bound: _clamp(value, bound),
     **dict.fromkeys(("sigmoid", "expit"), _sigmoid),
     **dict.fromkeys(("logsigmoid", "log_sigmoid"), lambda value: -_softplus(-value)),
     **dict.fromkeys(("relu", "positive_part"), lambda value: _clamp(value, sympy.S.Zero)),
@@ -127,6 +129,8 @@ def _read(node: ast.expr, names: Names) -> Any:
         case ast.BinOp(_, ast.Pow(), ast.Call(ast.Attribute(_, "positive_part"))):
             raise ValueError("formula is ambiguous at '_+': put it first, as in (1 - z)_+^2")
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+            if isinstance(operator, ast.Mult) and ast.Compare in (type(left), type(right)):
+                raise TypeError("a condition is not a number; write where(z < 1, 1 - z, 0)")
             return checked(_OPERATORS[type(operator)], *read(left, right))
         case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
             return checked(_OPERATORS[type(operator)], *read(operand))

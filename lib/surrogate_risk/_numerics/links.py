@@ -29,7 +29,10 @@ def probability(phi: PiecewiseFunction, scores: Array) -> Array:
 @lru_cache(maxsize=256)
 def measured_fault(phi: PiecewiseFunction) -> str | None:
     """Why the formula does not invert the best score, or None if it does."""
-    eta = np.linspace(0.5, 1, 101)[1:-1]
+    # A clipped loss fails only beyond its knot, however close to 0 that puts η.
+    inside = [(phi.precise(k, 1, "left"), phi.precise(-k, 1)) for k in np.abs(phi.knots)]
+    at_knots = [float(right / (right + left)) for right, left in inside if max(right, left) < 0]
+    eta = np.r_[np.linspace(0.49, 0.01, 49), [at / 2 for at in at_knots if at > 1e-300]]
     if not np.allclose(probability(phi, best_score(phi, eta)), eta, rtol=1e-6, atol=0):
         return "different values of η share one best score"
     if not (np.diff(probability(phi, phi.grid[phi.grid < 64])) >= -1e-10).all():

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._data import refuse_proportions, row_mass, signed_labels, storage_error, stored_types
 from .._numerics.links import log_probability
 from .._numerics.training import minimise
-from .._validation import Array, count, exact_positive, numbers_in, one_number
+from .._validation import Array, count, exact_positive, one_number
 from ..losses import LossLike, MarginLoss, as_loss, phi_of
 from ..theory.link import link, why_no_link
 
@@ -47,7 +47,9 @@ def _has_margin(value: Any) -> bool:
 def _class_weights(class_weight: Any, classes: NDArray[Any], signs: Array, mass: Array) -> Array:
     if isinstance(class_weight, Mapping):
         weights = compute_class_weight(dict(class_weight), classes=classes, y=classes)
-        return numbers_in("class_weight", weights, 0, np.finfo(float).max)
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(f"class_weight must be finite and non-negative; got {class_weight!r}")
+        return np.asarray(weights)
     if isinstance(class_weight, str) and class_weight == "balanced":
         return np.array([1 / (mass[signs == sign].sum() or 1) for sign in np.unique(signs)])
     raise ValueError(f"class_weight must be None, 'balanced' or a dict; got {class_weight!r}")
