@@ -3,12 +3,11 @@
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from scipy.optimize import linprog
 from scipy.stats import entropy
 
 from coursekit.checking.comparing import Tolerance
 from coursekit.checking.exercise import Case, Exercise
-from coursekit.checking.sweeps import Draw
+from coursekit.checking.sweeps import Draw, last_true
 
 Array = NDArray[np.float64]
 eta, theta = sympy.symbols("eta theta", positive=True)
@@ -39,11 +38,13 @@ def _logistic_series(t: float) -> float:
 
 
 def _least_risk(a: Array, b: Array, t: float) -> float:
-    """A linear programme in z and upper bounds on φ(z) and φ(-z)."""
-    a, size = a / np.abs(a).max(), b.max()  # The solver's tolerances are absolute.
-    rows = [[-slope, -1, 0] for slope in a] + [[slope, 0, -1] for slope in a]
-    cost = [0, (1 + t) / 2, (1 - t) / 2]
-    return float(size * linprog(cost, rows, -np.tile(b / size, 2), bounds=(None, None)).fun)
+    """The conditional risk is convex, so bisect on the sign of its slope."""
+
+    def is_falling(z: float) -> bool:
+        return bool((1 + t) * a[(b - a * z).argmax()] > (1 - t) * a[(b + a * z).argmax()])
+
+    z = last_true(is_falling, 0.0, 1e7)
+    return float((1 + t) * (b - a * z).max() + (1 - t) * (b + a * z).max()) / 2
 
 
 def _without_mirror_images(a: Array, b: Array, t: float) -> float:

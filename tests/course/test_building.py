@@ -70,7 +70,10 @@ def test_what_is_rerun_and_what_fails(tmp_path):
     assert "mybinder" not in page.read_text(encoding="utf-8")
     append("chapters/two.md", "\nMore.\n")
     assert build(BOOK_REPO_URL="https://example.org/a/b") == (True, ["two"])
-    assert "example.org%2Fa%2Fb/HEAD?urlpath=lab/tree/chapters/one.md" in page.read_text("utf-8")
+    assert (
+        "example.org%2Fa%2Fb/HEAD?urlpath=lab/tree/chapters/notebooks/01-one.ipynb"
+        in page.read_text("utf-8")
+    )
     append("lib/surrogate_risk/theory/rates.py", "# changed\n")
     assert build() == (True, ["one", "two"])
     append("chapters/one.md", "\n[A dead link](nowhere.md)\n")

@@ -33,7 +33,8 @@ def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
     solution, exercise = namespace[name], exercises_of(chapter)[name]
     # Five times as many inputs, none of them chosen with the check's seed.
     inputs = replace(exercise, count=5 * exercise.count).inputs(seed=1)
-    right = [None if exercise.judge else solution(*case) for case in inputs]
+    right = [run(solution, case, 60) for case in inputs]
+    assert not any(map(exercise.fault, right, inputs)), "the check rejects the solution"
     rejected = 0
     for source in sorted(set(mutants(function))):
         exec(source, scope := dict(namespace))
@@ -46,6 +47,6 @@ def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
             if exercise.judge:  # Many results are right, so the solution's is no standard.
                 assert not exercise.fault(outcome, case), (source, case)
             else:
-                fault = exercise.tolerance.difference(plain(outcome.value), result)
+                fault = exercise.tolerance.difference(plain(outcome.value), result.value)
                 assert not fault, (source, case)
     assert rejected >= 2

@@ -46,7 +46,8 @@ class Erfc(sympy.Function):
 def _without_overflow(logarithm: sympy.Expr) -> sympy.Expr:
     """log cosh, and the logarithm of a few exponentials, as smooth maxima of the exponents."""
     (inside,) = logarithm.args
-    terms = sympy.Add.make_args(inside.rewrite(sympy.exp) if inside.func is sympy.cosh else inside)
+    inside = inside.replace(sympy.cosh, lambda u: (sympy.exp(u) + sympy.exp(-u)) / 2)
+    terms = sympy.Add.make_args(inside)
     exponents = []
     for term in sorted(terms, key=lambda term: term.has(z)):
         factor, growth = term.as_independent(z, as_Add=False)

@@ -125,6 +125,7 @@ def interior_point(
         system = _Linearised(problem, phi, point)
         if gap <= (tolerance + 1e-16) * phi.size:
             value = problem.objective(phi.evaluate, point.weights, system.margins)
+            value = min(value, phi.at_zero)  # An overflow must not pass for convergence.
             if gap + system.infeasibility() <= tolerance * value + 1e-16 * phi.size:
                 return Solution(point.weights, True, count)
 
