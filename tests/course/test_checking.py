@@ -4,6 +4,8 @@ import _thread
 import json
 import math
 import re
+import signal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -191,9 +193,15 @@ def endless(risk, best):
         risk += 1
 
 
-def test_an_endless_loop_is_stopped_and_shown(capsys, monkeypatch):
+@pytest.mark.parametrize(
+    "handler", [signal.default_int_handler, signal.SIG_IGN], ids=["foreground", "background"]
+)
+def test_an_endless_loop_is_stopped_and_shown(capsys, monkeypatch, request, handler):
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, handler)
     monkeypatch.setattr(checker, "SECONDS_FOR_A_CALL", 0.1)
     printed = verdict(capsys, "psi-transform", "guarantee", endless)
+    assert signal.getsignal(signal.SIGINT) == handler
     assert "did not finish" in printed and "still running on line" in printed
 
 

@@ -7,6 +7,7 @@ import inspect
 import io
 import linecache
 import re
+import signal
 import threading
 import traceback
 import warnings
@@ -109,12 +110,15 @@ def _interrupted_after(seconds: float, has_fired: threading.Event) -> Iterator[N
         _thread.interrupt_main()
 
     timer = threading.Timer(seconds, fire)
-    if threading.current_thread() is threading.main_thread():
-        timer.start()
-    try:
+    with contextlib.ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            # A shell's background job ignores interrupts, and would ignore ours.
+            if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+                undo.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
+            undo.callback(timer.cancel)
+            timer.start()
         yield
-    finally:
-        timer.cancel()
 
 
 @contextlib.contextmanager
