@@ -39,7 +39,7 @@ def use_book_style() -> None:
 
     mpl.rcParams.update(
         {
-            "figure.figsize": (phones.WIDTH, 3.4),
+            "figure.figsize": phones.ONE_PANEL,
             "figure.constrained_layout.use": True,
             "figure.facecolor": "white",
             "font.size": 11,

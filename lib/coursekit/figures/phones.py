@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 FOLDER_VARIABLE = "COURSE_PHONE_FIGURES"
 # In inches. On a screen of 390 px, a figure this wide shows 10 pt text at over 9 px.
 WIDTH = 5.2
+ONE_PANEL = (WIDTH, 3.4)
 _PANEL_HEIGHT = 3.1
 
 

@@ -87,7 +87,7 @@ def slider(
     wide_layout: list[Bbox] = []
     stacked_layout: list[Bbox] = []
     for index in sorted(range(len(values)), key=lambda other: other != start):
-        figure = Figure(figsize=(phones.WIDTH, 3.4) if panels == 1 else (7.2, 3.3))
+        figure = Figure(figsize=phones.ONE_PANEL if panels == 1 else (7.2, 3.3))
         draw(figure.subplots(1, panels), values[index])
         wide = _frame(figure, wide_layout)
         frames[index] = f'src="data:image/svg+xml,{quote(wide, safe=" /=:;,()-.")}"'

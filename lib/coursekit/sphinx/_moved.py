@@ -25,10 +25,11 @@ def _places(app: Sphinx) -> dict[str, tuple[str, str]]:
 def _add_anchors(app: Sphinx, doctree: nodes.document, page: str) -> None:
     moved = course_facts(Path(app.env.doc2path(page))).get("moved", {})
     here = {name: node for node in doctree.findall(nodes.Element) for name in node["ids"]}
+    places = _places(app)
     for old, label in moved.items():
         home, _, anchor = label.rpartition("#")  # A heading with no label is PAGE#ANCHOR.
         if not home:
-            home, anchor = (page, label) if label in here else _places(app).get(label, ("", ""))
+            home, anchor = (page, label) if label in here else places.get(label, ("", ""))
         if home == page:
             target = here[anchor]
             mark = nodes.raw("", f'<span id="{old}"></span>', format="html")

@@ -3,6 +3,7 @@
 That file keeps every chapter in the book's order, so that numbers and references never change.
 """
 
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -18,6 +19,7 @@ def as_text(title: str) -> str:
     return f'<span class="mathjax_ignore">{escape(title)}</span>'
 
 
+@cache
 def _other_parts() -> dict[str, list[str]]:
     """The pages that are neither chapters nor their exercises."""
     files = {

@@ -73,7 +73,13 @@ addEventListener("load", async () => {
   document.documentElement.dataset.ready = "true";
 });
 addEventListener("resize", markScrollingBoxes);
-document.addEventListener("toggle", markScrollingBoxes, true);
+// Many folds may open at once, and one new layout serves them all.
+let nextMarking;
+function markSoon() {
+  cancelAnimationFrame(nextMarking);
+  nextMarking = requestAnimationFrame(markScrollingBoxes);
+}
+document.addEventListener("toggle", markSoon, true);
 
 // On paper nothing can be unfolded, so proofs and hints print open.
 addEventListener("beforeprint", () => {
