@@ -61,6 +61,7 @@ def test_a_notebook_installs_the_course_in_an_empty_environment(tmp_path, monkey
     monkeypatch.setenv("BOOK_REPO_URL", ROOT.as_uri())
     monkeypatch.delenv("BOOK_REPO_REF", raising=False)
     monkeypatch.setenv("PIP_CONSTRAINT", str(ROOT / "requirements.txt"))
+    monkeypatch.setenv("PIP_COMPILE", "0")  # Half of pip's time, for modules that are never used.
     printed = run(python, "-I", "-c", "\n".join(code_of(student_notebook(chapter))), cwd=tmp_path)
     assert "0 of 5 coded exercises correct." in printed
 

@@ -1,6 +1,7 @@
 """Prove the checks: every mutant of a solution is rejected, unless it is also a right answer."""
 
 import ast
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,7 @@ from coursekit.book.contents import chapters
 from coursekit.book.practice import read_practice
 from coursekit.checking.comparing import plain
 from coursekit.checking.exercise import exercises_of
-from coursekit.checking.running import run
+from coursekit.checking.running import Outcome, run
 from mutants import mutants
 
 
@@ -26,6 +27,13 @@ def solutions():
                 yield pytest.param(chapter.name, setup, definitions[-1], id=name)
 
 
+def outcomes(function, inputs):
+    """One time limit covers all the calls, since starting a timer costs more than most of them."""
+    sweep = run(lambda: [Outcome(function(*deepcopy(case))) for case in inputs], (), 60)
+    assert not sweep.error
+    return sweep.value
+
+
 @pytest.mark.parametrize(("chapter", "setup", "function"), list(solutions()))
 def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
     name, namespace = function.name, {}
@@ -33,7 +41,7 @@ def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
     solution, exercise = namespace[name], exercises_of(chapter)[name]
     # Five times as many inputs, none of them chosen with the check's seed.
     inputs = replace(exercise, count=5 * exercise.count).inputs(seed=1)
-    right = [run(solution, case, 60) for case in inputs]
+    right = outcomes(solution, inputs)
     assert not any(map(exercise.fault, right, inputs)), "the check rejects the solution"
     rejected = 0
     for source in sorted(set(mutants(function))):
@@ -42,8 +50,7 @@ def test_a_mutant_that_passes_is_right(chapter, setup, function, capsys):
         if not capsys.readouterr().out.startswith(f"{name}: correct."):
             rejected += 1
             continue
-        for case, result in zip(inputs, right, strict=True):
-            outcome = run(scope[name], case, 60)
+        for case, result, outcome in zip(inputs, right, outcomes(scope[name], inputs), strict=True):
             if exercise.judge:  # Many results are right, so the solution's is no standard.
                 assert not exercise.fault(outcome, case), (source, case)
             else:

@@ -1,8 +1,8 @@
 """What a student calls: check an answer, name the likely mistake, and keep the score."""
 
 import contextlib
-import inspect
 import re
+import sys
 import time
 
 from ..book.contents import chapters
@@ -78,7 +78,7 @@ class Checker:
         asked = [name for name, exercise in self._exercises.items() if exercise.since <= version]
         self._verdicts: dict[str, str] = dict.fromkeys(asked, NOT_ATTEMPTED)
         # When a notebook's first cell is run again, its earlier checker is still there.
-        earlier = inspect.stack(0)[1].frame.f_globals.get("check")
+        earlier = sys._getframe(1).f_globals.get("check")
         if isinstance(earlier, Checker) and earlier._chapter == chapter:
             self._verdicts |= earlier._verdicts
 
