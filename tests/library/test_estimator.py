@@ -123,11 +123,27 @@ def test_a_non_convex_fit_is_a_local_minimum(loss, kind):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
-    "loss", ["logistic", sr.hinge(), sr.delta_hinge(0.1), sr.savage()], ids=str
+    "model",
+    [
+        *map(SurrogateClassifier, ["logistic", sr.hinge(), sr.savage()]),
+        # The checks compare probabilities on the margin, where this link's slope is infinite.
+        SurrogateClassifier(sr.delta_hinge(0.1), tol=1e-12),
+    ],
+    ids=lambda model: str(model.loss),
 )
-def test_passes_scikit_learns_checks(loss):
-    results = check_estimator(SurrogateClassifier(loss))
+def test_passes_scikit_learns_checks(model):
+    results = check_estimator(model)
     assert sum(result["status"] == "passed" for result in results) > 50
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_weights_and_repeated_rows_give_a_delta_hinge_the_same_scores(seed):
+    rng = np.random.default_rng(seed)
+    X, y, times = rng.random((16, 30)), np.arange(16) % 2, rng.integers(0, 5, 16)
+    model = SurrogateClassifier(sr.delta_hinge(0.1))
+    weighted = model.fit(X, y, times).decision_function(X)
+    repeated = model.fit(X.repeat(times, axis=0), y.repeat(times)).decision_function(X)
+    assert_allclose(weighted, repeated, rtol=1e-7, atol=1e-9)
 
 
 def test_data_frames_strings_and_a_delta_that_depends_on_n():

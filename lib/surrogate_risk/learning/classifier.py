@@ -262,7 +262,9 @@ class SurrogateClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self) -> Callable[[ArrayLike], Array]:
         """``predict_proba(X)`` gives each row's probabilities, in the order of ``classes_``.
 
-        It exists if the loss has a `link`.
+        It exists if the loss has a `link`. For Δ < 1 the Δ-hinge's link is infinitely steep at ±1.
+        So for a training row on the margin, the solver's last digits decide the probability, and
+        it should not be trusted.
 
         Examples
         --------
