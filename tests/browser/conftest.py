@@ -23,16 +23,20 @@ def site():
         yield address
 
 
+@pytest.fixture(scope="module")
+def window(browser, site):
+    """Tabs share it, since a new window costs as much as a page. Its proxy leads nowhere."""
+    with browser.new_context(proxy={"server": site, "bypass": "127.0.0.1"}) as context:
+        yield context
+
+
 @pytest.fixture
-def page(browser, site):
+def page(window, site):
     """A tab that fails its test on a script error, a missing file or a third-party request."""
-    tab, faults = browser.new_page(), []
-
-    def refuse(route):
-        faults.append(f"third party: {route.request.url}")
-        route.abort()
-
-    tab.route(lambda url: not url.startswith(site), refuse)
+    tab, faults = window.new_page(), []
+    forget = {"origin": site, "storageTypes": "local_storage"}
+    window.new_cdp_session(tab).send("Storage.clearDataForOrigin", forget)
+    tab.on("request", lambda sent: sent.url.startswith(f"{site}/") or faults.append(sent.url))
     tab.on("pageerror", lambda error: faults.append(str(error)))
     tab.on("response", lambda reply: reply.status >= 400 and faults.append(reply.url))
     yield tab

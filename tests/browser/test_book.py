@@ -7,27 +7,14 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 import yaml
-from axe_playwright_python.sync_playwright import Axe
 
+from accessibility import serious_findings
 from coursekit.book.browser import visit
 from coursekit.book.contents import ROOT
 
 HTML = ROOT / "_build/html"
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
-# A formula's glyphs are empty elements, hidden from screen readers. They would double axe's time.
-SET_GLYPHS_ASIDE = """() => {
-  const parts = [...document.querySelectorAll("mjx-math[aria-hidden]")].map(
-    formula => [formula, [...formula.childNodes], formula.offsetWidth, formula.style.cssText]);
-  for (const [formula, , width] of parts) {
-    formula.replaceChildren();
-    formula.style.width = `${width}px`;
-  }
-  return () => parts.forEach(([formula, glyphs, , style]) => {
-    formula.append(...glyphs);
-    formula.style.cssText = style;
-  });
-}"""
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
@@ -44,19 +31,6 @@ def dead_links(page, site):
             target.is_file() and (not parts.fragment or unquote(parts.fragment) in anchors(target))
         ):
             yield address
-
-
-def serious_findings(page):
-    # axe's preloading fetches imported style sheets from the wrong folder.
-    options = {"resultTypes": ["violations"], "preload": False}
-    put_back = page.evaluate_handle(SET_GLYPHS_ASIDE)
-    violations = Axe().run(page, options=options).response["violations"]
-    put_back.evaluate("restore => restore()")
-    return [
-        (found["id"], [node["html"][:150] for node in found["nodes"][:3]])
-        for found in violations
-        if found["impact"] in ("serious", "critical")
-    ]
 
 
 def smallest_label(image, site):
@@ -110,3 +84,11 @@ def test_page(page, site, name):
     page.set_viewport_size({"width": 390, "height": 700})
     for figure in page.locator("article figure img:visible").all():
         assert smallest_label(figure, site) >= 9, figure.get_attribute("alt")
+
+
+def test_one_faint_word_among_many_is_found(page, site):
+    visit(page, f"{site}/chapters/glossary.html")
+    for fault in ("color: #bbb", "background: #444", "opacity: 0.3"):
+        page.locator("article dd").last.evaluate("(dd, fault) => dd.style.cssText = fault", fault)
+        page.locator("article dd p").last.evaluate("p => p.style.color = 'inherit'")
+        assert [rule for rule, _ in serious_findings(page)] == ["color-contrast"], fault
