@@ -40,6 +40,23 @@ def test_references_show_in_place_even_from_disk(browser):
     page.close()
 
 
+def test_a_tall_preview_stays_in_the_window_and_on_top(page, site):
+    page.set_viewport_size({"width": 1000, "height": 800})
+    visit(page, f"{site}/chapters/three-losses.html")
+    link = page.locator("article p a[href*='psi-transform.html#']", has_text="Theorem 3.1").first
+    page.evaluate("top => scrollBy({top, behavior: 'instant'})", link.bounding_box()["y"] - 375)
+    # The theme shows this button on the way up a page, just where this preview falls.
+    page.add_style_tag(content="#pst-back-to-top { display: block !important }")
+    link.hover()
+    preview = page.locator(".course-preview")
+    expect(preview).to_be_visible()
+    expect(preview).to_be_in_viewport(ratio=1)
+    assert preview.evaluate("""box => {
+        const {right, top} = document.getElementById("pst-back-to-top").getBoundingClientRect();
+        return box.contains(document.elementFromPoint(right - 20, top + 10));
+    }""")
+
+
 def test_back_returns_to_an_opened_fold(page, site):
     visit(page, f"{site}/exercises/solved/bayes-classifier.html")
     fold = page.locator("details.course-solution").last

@@ -29,8 +29,11 @@ const coursePreviews = {};
     const at = target.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = shown;
     const left = Math.max(8, Math.min(at.left, document.documentElement.clientWidth - width - 8));
-    const isAbove = at.bottom + height + 8 > innerHeight && at.top > height + 8;
-    shown.style.cssText = `left: ${scrollX + left}px; top: ${scrollY + (isAbove ? at.top - height - 6 : at.bottom + 6)}px`;
+    const [above, below] = [at.top - 14, innerHeight - at.bottom - 14];
+    const isAbove = height > below && above > below;
+    const fitted = Math.min(height + 1, isAbove ? above : below); // What does not fit scrolls.
+    const y = isAbove ? at.top - fitted - 6 : at.bottom + 6;
+    shown.style.cssText = `left: ${scrollX + left}px; top: ${scrollY + y}px; max-height: ${fitted}px`;
   }
 
   // The delay lets a pointer cross other links, and travel into the box.
