@@ -1,5 +1,6 @@
 """The book's Sphinx extension."""
 
+import gc
 import os
 from typing import Any
 
@@ -24,6 +25,7 @@ from . import (
 
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ["TQDM_DISABLE"] = "1"  # The kernels inherit it: no progress bars on a page.
+    gc.set_threshold(100_000)  # Pages are huge trees, which Python would keep searching for cycles.
     reading = (_pages, _parallel, _directives, _bibliography, _edition)
     writing = (_assets, _figures, _landing, _launch, _lookup, _moved, _navigation, _derived)
     for part in (*reading, *writing):

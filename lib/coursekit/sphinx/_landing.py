@@ -19,15 +19,19 @@ class _Part(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        return [nodes.raw("", "", format="html", template=f"{self.arguments[0]}.html")]
+        part = nodes.raw("", "", format="html", template=f"{self.arguments[0]}.html")
+        if self.arguments[0] == "explorer":
+            # These take seconds, and the landing page is written again after every edit.
+            part["choices"], part["still"] = explorer.choices(), explorer.still()
+        return [part]
 
 
 def _fill(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for part in [node for node in doctree.findall(nodes.raw) if "template" in node]:
         values = {"edition": edition(), "is_landing": page == app.config.root_doc}
-        if part["template"] == "explorer.html":
-            values["choices"] = explorer.choices()
-            write_text(Path(app.outdir, "_static/explorer.svg"), explorer.still())
+        if "choices" in part:
+            values["choices"] = part["choices"]
+            write_text(Path(app.outdir, "_static/explorer.svg"), part["still"])
         part += nodes.Text(render(part["template"], **values))
 
 
