@@ -18,8 +18,8 @@ book: $(WITH)site
 	BOOK_EDITION="$(EDITION)" $(BIN)/jupyter-book build --warningiserror --nitpick --keep-going .
 
 # The tests read the whole book, whatever edition a fork publishes.
-test: override EDITION :=
-test: lint book
+test: $(WITH)test $(WITH)site
+	$(MAKE) -j 2 --no-print-directory EDITION= book lint
 	$(BIN)/pytest -n 2 --dist loadfile
 	$(BIN)/pytest --nbval tests/notebooks
 	$(BIN)/pytest -n 2 --dist loadscope --nbval-lax _build/notebooks
