@@ -22,7 +22,7 @@ def main() -> None:
         "names", nargs="*", metavar="CHAPTER", help="numbers or names; default: all"
     )
     parser.add_argument("--paper", type=str.lower, choices=["a4", "letter"], default="a4")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     try:
         chosen = listed_chapters(arguments.names)
     except ValueError as error:

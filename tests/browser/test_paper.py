@@ -1,6 +1,10 @@
 """Handouts, and the bound book."""
 
 import re
+import runpy
+import shlex
+import subprocess
+from contextlib import nullcontext
 
 import pytest
 from pypdf import PdfReader
@@ -15,6 +19,18 @@ HTML = ROOT / "_build/html"
 
 def links(reader):
     return [link.get_object() for sheet in reader.pages for link in sheet.annotations or []]
+
+
+def test_the_guides_command_reaches_the_press(browser, monkeypatch):
+    command = ["make", "--dry-run", "--no-print-directory", "pdf", "CHAPTERS=3 4", "PAPER=letter"]
+    words = shlex.split(subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[-1])
+    orders = []
+    monkeypatch.setattr("sys.argv", words[words.index("coursekit") :])
+    monkeypatch.setattr("coursekit.book.browser.chromium", lambda: nullcontext(browser))
+    monkeypatch.setattr(pdf, "print_book", lambda *order: orders.append(order))
+    runpy.run_module("coursekit", run_name="__main__")
+    [(*_, chosen, paper)] = orders
+    assert [chapter.number for chapter in chosen] == [3, 4] and paper == "letter"
 
 
 def test_a_handout_has_the_exercises_but_no_solutions(browser, tmp_path):
