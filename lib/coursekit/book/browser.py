@@ -34,7 +34,7 @@ def chromium() -> Iterator[Browser]:
     if (program := find_chromium()) is None:
         raise SystemExit(HOW_TO_INSTALL)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 class _Quiet(SimpleHTTPRequestHandler):
