@@ -1,7 +1,6 @@
 """Handouts, and the bound book."""
 
 import re
-import runpy
 import shlex
 import subprocess
 from contextlib import nullcontext
@@ -9,6 +8,7 @@ from contextlib import nullcontext
 import pytest
 from pypdf import PdfReader
 
+from coursekit.__main__ import main
 from coursekit.book import pdf
 from coursekit.book.contents import ROOT, chapters
 from coursekit.book.edition import Edition
@@ -28,7 +28,7 @@ def test_the_guides_command_reaches_the_press(browser, monkeypatch):
     monkeypatch.setattr("sys.argv", words[words.index("coursekit") :])
     monkeypatch.setattr("coursekit.book.browser.chromium", lambda: nullcontext(browser))
     monkeypatch.setattr(pdf, "print_book", lambda *order: orders.append(order))
-    runpy.run_module("coursekit", run_name="__main__")
+    main()
     [(*_, chosen, paper)] = orders
     assert [chapter.number for chapter in chosen] == [3, 4] and paper == "letter"
 
